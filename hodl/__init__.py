@@ -23,7 +23,17 @@ __all__ = [
     "causal_mask",
     "sinusoidal_positions",
 ]
-_MODULES = ["datasets", "flights", "layers", "lesson", "plots", "slots"]
+_MODULES = [
+    "datasets",
+    "flights",
+    "layers",
+    "lesson",
+    "lm",
+    "plots",
+    "robot",
+    "slots",
+    "tokenizers",
+]
 
 
 def __getattr__(name: str) -> Any:

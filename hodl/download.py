@@ -26,7 +26,7 @@ class Source:
 def fetch(source: Source) -> Path:
     """Return a folder that holds every file of `source`, intact, or raise DataUnavailable."""
     supplied = os.environ.get("HODL_DATA")
-    folder = (Path(supplied).expanduser() if supplied else cache_folder()) / source.name
+    folder = _folder(source)
     faults = {
         name: fault
         for name, checksum in source.checksums.items()
@@ -44,6 +44,17 @@ def fetch(source: Source) -> Path:
         for name in names:
             _download(source, name, folder)
     return folder
+
+
+def is_left_out(source: Source) -> bool:
+    """Say whether downloads are switched off, and there is no folder for `source` at all."""
+    switched_off = os.environ.get("HODL_DATA") or switched_on("HODL_OFFLINE")
+    return bool(switched_off) and not _folder(source).exists()
+
+
+def _folder(source: Source) -> Path:
+    supplied = os.environ.get("HODL_DATA")
+    return (Path(supplied).expanduser() if supplied else cache_folder()) / source.name
 
 
 def _fault(path: Path, checksum: str) -> str | None:

@@ -1,6 +1,7 @@
 """What every lesson needs: a quiet start, data that is always there, and checked claims."""
 
-from typing import TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from hodl.files import switched_on
 from hodl.notice import WARNING, Notice
 
 Amount = TypeVar("Amount")
+Loaded = TypeVar("Loaded")
 
 _on_practice_set = False
 
@@ -27,24 +29,49 @@ def start() -> None:
 def load_questions() -> tuple[pd.DataFrame, pd.DataFrame, str]:
     """Return `(train, test, name)`: "ATIS", or with a prominent notice "the practice set"."""
     global _on_practice_set
+    atis = _or_notice(
+        datasets.load_atis,
+        "⚠ ATIS is not available. This lesson is running on the practice set.",
+        "The practice set is about 2,000 generated questions. Every cell works on it, but "
+        "the numbers you will see are not ATIS's, and will differ from those in the text.",
+    )
+    _on_practice_set = atis is None
+    return (*datasets.load_practice(), "the practice set") if atis is None else (*atis, "ATIS")
+
+
+def load_text() -> tuple[str, str]:
+    """Return `(text, name)`: "Shakespeare", or with a prominent notice "the practice set"."""
+    global _on_practice_set
+    text = _or_notice(
+        datasets.load_shakespeare,
+        "⚠ Shakespeare is not available. This lesson is running on the practice set.",
+        "The practice set is about 2,000 generated questions about flights. Every cell works on "
+        "it, but the numbers and the words you will see will differ from those in the text.",
+    )
+    _on_practice_set = text is None
+    if text is None:
+        return "\n".join(pd.concat(datasets.load_practice())["query"]) + "\n", "the practice set"
+    return text, "Shakespeare"
+
+
+def optional(load: Callable[..., Loaded], *arguments: Any, sections: str) -> Loaded | None:
+    """Return `load(*arguments)`. If its download fails, say what is left out, and return None."""
+    return _or_notice(
+        lambda: load(*arguments),
+        f"⚠ Left out: {sections}",
+        "A download is not available, so the cells that need it will do nothing. The rest of the "
+        "lesson runs, and so does every exercise. The solution notebook shows their outputs.",
+    )
+
+
+def _or_notice(load: Callable[[], Loaded], title: str, text: str) -> Loaded | None:
     try:
-        train, test = datasets.load_atis()
+        return load()
     except datasets.DataUnavailable as error:
         if switched_on("HODL_STRICT"):
             raise
-        _on_practice_set = True
-        display(
-            Notice(
-                "⚠ ATIS is not available. This lesson is running on the practice set.",
-                "The practice set is about 2,000 generated questions. Every cell works on it, but "
-                "the numbers you will see are not ATIS's, and will differ from those in the text.",
-                code=str(error),
-                colour=WARNING,
-            )
-        )
-        return *datasets.load_practice(), "the practice set"
-    _on_practice_set = False
-    return train, test, "ATIS"
+        display(Notice(title, text, code=str(error), colour=WARNING))
+        return None
 
 
 def budget(full: Amount, *, quick: Amount) -> Amount:

@@ -1,11 +1,13 @@
 """`hodl lab` and `hodl data`."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from hodl.errors import DataUnavailable
 from hodl.files import atomic_write, refuse_to_replace
 
 
@@ -36,14 +38,21 @@ def data(
 ) -> None:
     """Download and check every data set."""
     from hodl import datasets
-    from hodl.download import fetch
+    from hodl.download import fetch, is_left_out
 
     targets = [csv / f"atis_{split}_data.csv" for split in ("train", "test")] if csv else []
     for target in targets:
         refuse_to_replace(target, force)
 
     for source in datasets.SOURCES:
-        folder, count = fetch(source), len(source.checksums)
+        try:
+            folder, count = fetch(source), len(source.checksums)
+        except DataUnavailable as error:
+            # A copy made for parts I and II need not hold part III's texts.
+            if source not in (datasets.SHAKESPEARE, datasets.CHINESE) or not is_left_out(source):
+                raise
+            print(f"{source.name} is left out. {error}", file=sys.stderr)
+            continue
         result = {"name": source.name, "files": count, "folder": str(folder)}
         print(
             json.dumps(result) if as_json else f"{source.name}: {count} files checked in {folder}"

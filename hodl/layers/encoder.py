@@ -23,6 +23,8 @@ class TransformerEncoder(layers.Layer):
         norm_first: normalize before each of the two steps, not after.
         causal: hide from each position those that come after it.
         dropout: the share of each step's output that is zeroed in training.
+        activation: the feed-forward network's, by its name in Keras.
+        epsilon: what layer norm adds to the variance before it divides.
         attention: another attention layer, called like `MultiHeadAttention`. Its own number
             and width of heads apply.
     """
@@ -37,6 +39,8 @@ class TransformerEncoder(layers.Layer):
         norm_first: bool = False,
         causal: bool = False,
         dropout: float = 0.0,
+        activation: str = "relu",
+        epsilon: float = 1e-3,
         attention: keras.Layer | None = None,
         **kwargs: Any,
     ) -> None:
@@ -46,14 +50,15 @@ class TransformerEncoder(layers.Layer):
         self.num_heads = num_heads
         self.key_dim = embed_dim if key_dim is None else key_dim
         self.norm_first, self.causal, self.dropout = norm_first, causal, dropout
+        self.activation, self.epsilon = activation, epsilon
         self.supports_masking = True
 
         dtype = self.dtype_policy
         self.attention = attention or MultiHeadAttention(num_heads, self.key_dim, dtype=dtype)
-        widen = layers.Dense(self.dense_dim, activation="relu", dtype=dtype)
+        widen = layers.Dense(self.dense_dim, activation=activation, dtype=dtype)
         self.dense_proj = keras.Sequential([widen, layers.Dense(self.embed_dim, dtype=dtype)])
-        self.layernorm_1 = layers.LayerNormalization(dtype=dtype)
-        self.layernorm_2 = layers.LayerNormalization(dtype=dtype)
+        self.layernorm_1 = layers.LayerNormalization(epsilon=epsilon, dtype=dtype)
+        self.layernorm_2 = layers.LayerNormalization(epsilon=epsilon, dtype=dtype)
         self.drop = layers.Dropout(dropout, dtype=dtype)
 
     def build(self, input_shape: Shape) -> None:
@@ -101,7 +106,7 @@ class TransformerEncoder(layers.Layer):
     def get_config(self) -> dict[str, Any]:
         """Return the arguments that rebuild this layer."""
         names = ["embed_dim", "dense_dim", "num_heads", "key_dim"]
-        names += ["norm_first", "causal", "dropout", "attention"]
+        names += ["norm_first", "causal", "dropout", "activation", "epsilon", "attention"]
         config = {name: keras.saving.serialize_keras_object(getattr(self, name)) for name in names}
         return super().get_config() | config
 

@@ -25,13 +25,14 @@ def sinusoidal_positions(length: int, width: int) -> np.ndarray:
 class PositionalEmbedding(keras.layers.Layer):
     """Add a word's vector and its position's: `(batch, length)` to `(batch, length, output_dim)`.
 
-    Id 0 is padding. It makes the mask that Keras hands on to the layers that follow.
+    The padding id makes the mask that Keras hands on to the layers that follow.
 
     Args:
         sequence_length: the number of positions, and so the longest input.
         input_dim: the number of token ids.
         output_dim: the width of both tables.
         positions: "learned", or "sinusoidal" for a fixed table with nothing to train.
+        padding_id: the id that stands for padding. None if the vocabulary has no such id.
     """
 
     def __init__(
@@ -41,6 +42,7 @@ class PositionalEmbedding(keras.layers.Layer):
         output_dim: int,
         *,
         positions: str = "learned",
+        padding_id: int | None = 0,
         **kwargs: Any,
     ) -> None:
         # Without autocast=False, mixed precision would round float ids above 2,048.
@@ -53,7 +55,7 @@ class PositionalEmbedding(keras.layers.Layer):
         self.sequence_length = int(sequence_length)
         self.input_dim = int(input_dim)
         self.output_dim = int(output_dim)
-        self.positions = positions
+        self.positions, self.padding_id = positions, padding_id
         self.token_embeddings = self._table("token_embeddings", self.input_dim)
         if positions == "learned":
             self.position_embeddings = self._table("position_embeddings", self.sequence_length)
@@ -91,7 +93,7 @@ class PositionalEmbedding(keras.layers.Layer):
 
     def compute_mask(self, inputs: Tensor, previous_mask: Tensor = None) -> Tensor:
         """Return `(batch, length)`: True at words, False at padding."""
-        return ops.not_equal(inputs, 0)
+        return None if self.padding_id is None else ops.not_equal(inputs, self.padding_id)
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
         """Return `(batch, length, output_dim)`."""
@@ -100,5 +102,5 @@ class PositionalEmbedding(keras.layers.Layer):
 
     def get_config(self) -> dict[str, Any]:
         """Return the arguments that rebuild this layer."""
-        names = ["sequence_length", "input_dim", "output_dim", "positions"]
+        names = ["sequence_length", "input_dim", "output_dim", "positions", "padding_id"]
         return super().get_config() | {name: getattr(self, name) for name in names}

@@ -60,7 +60,7 @@ def test_outputs_are_clean_and_from_real_data(source):
     text = json.dumps(outputs(notebook))
     noise = r"/(home|root|tmp|work|Users|usr|var)/|[A-Z]:\\\\|site-packages| at 0x|\\r|\\b|widget"
     assert not re.search(noise, text)
-    assert "ATIS is not available" not in text and "Your run differs" not in text
+    assert not re.search("is not available|Left out:|Your run differs", text)
 
 
 @each_lesson

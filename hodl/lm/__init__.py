@@ -1,0 +1,5 @@
+"""Language models, built from the course's one block."""
+
+from hodl.lm.gpt import GPT
+
+__all__ = ["GPT"]
