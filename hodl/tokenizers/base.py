@@ -1,0 +1,145 @@
+"""What all three tokenizers share. Each adds how it finds words, cuts them and joins tokens."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from hodl.errors import HodlError
+from hodl.hub import model_file
+from hodl.tokenizers import files
+from hodl.tokenizers.text import Preparer, Special, check_text
+
+_PADDING = ("[PAD]", "<pad>", "<|pad|>", "<|padding|>")
+_REMEMBERED_WORDS = 100_000
+
+
+class Tokenizer(ABC):
+    """Text to ids and back. Make one with `train`, `from_pretrained` or `load`."""
+
+    kind: ClassVar[str]
+
+    def __init__(
+        self,
+        vocabulary: Sequence[str],
+        specials: Sequence[Special],
+        normalizer: Mapping[str, Any] | None,
+    ) -> None:
+        self.specials = [Special(*special) for special in specials]
+        self.normalizer = normalizer
+        self._prepare = Preparer(self.specials, normalizer)
+        self._tokens = [check_text(token) for token in vocabulary]
+        for special in self.specials:
+            if special.id == len(self._tokens):
+                self._tokens.append(special.text)
+            self._tokens[self._checked(special.id)] = special.text
+        self._ids = {token: index for index, token in enumerate(self._tokens)}
+        self._known_words: dict[str, list[int]] = {}
+
+    @classmethod
+    def from_pretrained(cls, name: str | os.PathLike[str]) -> Self:
+        """Read the tokenizer.json of a published model, by its name on the hub or its folder."""
+        with files.reading(model_file(name, "tokenizer.json")) as content:
+            if (kind := files.published_kind(content["model"])) != cls.kind:
+                raise HodlError(f"It holds a {kind} tokenizer, not a {cls.kind} one.")
+            return cls._from_published(content)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a file that `save` wrote."""
+        with files.reading(Path(path).expanduser()) as content:
+            return cls(**files.saved_state(content, cls.kind))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the tokenizer to one JSON file."""
+        state = {**self._state(), "specials": self.specials, "normalizer": self.normalizer}
+        files.write_saved(Path(path).expanduser(), self.kind, state)
+
+    def encode(self, text: str) -> list[int]:
+        """Return the ids of a text. No special token is added, and nothing is cut off."""
+        ids = []
+        if len(self._known_words) > _REMEMBERED_WORDS:
+            self._known_words = {}
+        known = self._known_words
+        for part in self._prepare(check_text(text)):
+            if isinstance(part, Special):
+                ids.append(part.id)
+                continue
+            for word in self._words(part):
+                if word not in known:
+                    known[word] = self._encode_word(word)
+                ids.extend(known[word])
+        return ids
+
+    @abstractmethod
+    def decode(self, ids: Iterable[int]) -> str:
+        """Return the text of some ids, special tokens included."""
+
+    def tokens(self, text: str) -> list[str]:
+        """Return a text's tokens, in a form that can be read."""
+        return [self._tokens[index] for index in self.encode(text)]
+
+    def token(self, id: int) -> str:
+        """Return one id's token, in a form that can be read."""
+        return self._tokens[self._checked(id)]
+
+    def token_id(self, token: str) -> int:
+        """Return the id of one token, such as "[CLS]"."""
+        if check_text(token) not in self._ids:
+            raise HodlError(f"{token!r} is not a token of this vocabulary.")
+        return self._ids[token]
+
+    @property
+    def vocab_size(self) -> int:
+        """The number of ids, special tokens included."""
+        return len(self._tokens)
+
+    @property
+    def padding_id(self) -> int | None:
+        """The id that is kept for padding, or None if the vocabulary has none."""
+        return next((special.id for special in self.specials if special.text in _PADDING), None)
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} tokenizer with {self.vocab_size:,} tokens>"
+
+    def _checked(self, id: Any) -> int:
+        if getattr(id, "shape", None) == ():
+            id = id.item() if hasattr(id, "item") else id.numpy()  # One element of a tensor.
+        if isinstance(id, bool) or not isinstance(id, int | Integral):
+            raise HodlError(f"An id must be a whole number, not {id!r:.60}.")
+        if not 0 <= int(id) < self.vocab_size:
+            raise HodlError(f"There is no id {id}: the ids run from 0 to {self.vocab_size - 1}.")
+        return int(id)
+
+    def _all_checked(self, ids: Iterable[int]) -> Iterable[int]:
+        try:
+            return map(self._checked, ids)
+        except TypeError:
+            raise HodlError(f"Give a list of ids, not {ids!r:.60}.") from None
+
+    @abstractmethod
+    def _words(self, text: str) -> list[str]:
+        """Cut a text into words. No token reaches across two."""
+
+    @abstractmethod
+    def _encode_word(self, word: str) -> list[int]:
+        """Cut one word into tokens."""
+
+    @abstractmethod
+    def _state(self) -> dict[str, Any]:
+        """Return the constructor's arguments, as JSON can hold them."""
+
+    @classmethod
+    @abstractmethod
+    def _from_published(cls, content: Mapping[str, Any]) -> Self:
+        """Build the tokenizer that a tokenizer.json describes."""
+
+
+def check_size(vocab_size: int, needed: int, what: str) -> None:
+    """Raise a HodlError unless `vocab_size` has room for the tokens that training starts with."""
+    if isinstance(vocab_size, bool) or not isinstance(vocab_size, Integral):
+        raise HodlError(f"vocab_size must be a whole number, not {vocab_size!r}.")
+    if vocab_size < needed:
+        raise HodlError(f"vocab_size is {vocab_size}, but {what} alone need {needed}.")

@@ -1,0 +1,85 @@
+"""Read and write tokenizers' files: our own, and the tokenizer.json of published models."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from hodl.errors import HodlError
+from hodl.files import atomic_write
+from hodl.tokenizers.text import Special
+
+FORMAT, VERSION = "hodl tokenizer", 1
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[dict[str, Any]]:
+    """Yield a JSON file's content. Whatever goes wrong in the block is blamed on the file."""
+    try:
+        yield json.loads(path.read_bytes())
+    except OSError as error:
+        raise HodlError(f"Cannot read {path}: {error.strerror}.") from error
+    except HodlError as error:
+        raise HodlError(f"Cannot use {path}. {error}") from error
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        raise HodlError(f"{path} is damaged, or is not a tokenizer: {cause:.200}.") from error
+
+
+def write_saved(path: Path, kind: str, state: Mapping[str, Any]) -> None:
+    """Write our own format. It is all ASCII, so that no token depends on the locale."""
+    content = json.dumps({"format": FORMAT, "version": VERSION, "kind": kind, "state": state})
+    try:
+        with atomic_write(path) as scratch:
+            scratch.write_bytes(content.encode() + b"\n")
+    except OSError as error:
+        raise HodlError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def saved_state(content: Mapping[str, Any], kind: str) -> dict[str, Any]:
+    """Return the state in a file of our own format, if it holds this kind of tokenizer."""
+    if content.get("format") != FORMAT:
+        raise HodlError("`save` did not write it. For a tokenizer.json, use `from_pretrained`.")
+    if content["version"] != VERSION:
+        raise HodlError(
+            f"It has format version {content['version']}, and this hodl reads version {VERSION}."
+        )
+    if content["kind"] != kind:
+        raise HodlError(f"It holds a {content['kind']} tokenizer, not a {kind} one.")
+    return content["state"]
+
+
+def published_kind(model: Mapping[str, Any]) -> str:
+    """Name the kind of a published model. Older files do not state it."""
+    signs = {"merges": "BPE", "unk_id": "Unigram", "max_input_chars_per_word": "WordPiece"}
+    return model.get("type") or next((signs[key] for key in signs if key in model), "WordLevel")
+
+
+def require(step: Mapping[str, Any] | None, name: str, **allowed: Sequence[Any]) -> None:
+    """Refuse a step with a setting that we do not implement: it would give other ids."""
+    for key, values in allowed.items():
+        if (value := (step or {}).get(key)) not in values:
+            raise HodlError(f"Its {name} has {key}={value!r}, which hodl does not implement.")
+
+
+def in_id_order(vocabulary: Mapping[str, int]) -> list[str]:
+    """Turn a published {token: id} into a list."""
+    if sorted(vocabulary.values()) != list(range(len(vocabulary))):
+        raise HodlError("Its ids do not count up from 0 without gaps or repeats.")
+    return sorted(vocabulary, key=vocabulary.__getitem__)
+
+
+def published_specials(content: Mapping[str, Any], vocabulary: Sequence[str]) -> list[Special]:
+    """Return the added tokens. One that the vocabulary lacks gets the next free id."""
+    ids = {token: index for index, token in enumerate(vocabulary)}
+    specials, free = [], len(vocabulary)
+    for token in content.get("added_tokens") or []:
+        text = token["content"]
+        require(token, f"added token {text!r}", single_word=[False, None])
+        if text not in ids:
+            ids[text], free = free, free + 1
+        specials.append(
+            Special(text, ids[text], token["lstrip"], token["rstrip"], token["normalized"])
+        )
+    return specials
