@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from hodl.cli import course, flights, slots
+from hodl.cli import course, flights, grade, slots
 from hodl.errors import HodlError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app.command()(course.data)
 app.command()(slots.train)
 app.command()(slots.tag)
 app.command()(flights.ask)
+app.command()(grade.grade)
 
 
 def main() -> None:

@@ -3,8 +3,6 @@
 import json
 from collections import Counter
 
-from IPython.display import display
-
 from hodl.errors import HodlError
 from hodl.exercises.judge import judge
 from hodl.exercises.registry import Answer, all_exercises, find
@@ -23,16 +21,16 @@ def check(id: str, answer: Answer) -> None:
     lesson = _ids(id[:2])
     if verdict.status == "right":
         done = sum(_statuses.get(other) == "right" for other in lesson)
-        display(Notice("✓ Right", f"{done} of {len(lesson)} done in this lesson.", colour=GOOD))
+        _show(Notice("✓ Right", f"{done} of {len(lesson)} done in this lesson.", colour=GOOD))
     elif verdict.status == "wrong":
         text = f'{verdict.message}\nFor a nudge, run `hint("{id}")`.'
-        display(Notice("✗ Not yet", text, verdict.details, BAD))
+        _show(Notice("✗ Not yet", text, verdict.details, BAD))
     else:
         text = (
             "Replace the `...` with your code, and run the cell again.\n"
             f'Stuck? Run `hint("{id}")`, or as a last resort `solution("{id}")`.'
         )
-        display(Notice("○ Not attempted", text))
+        _show(Notice("○ Not attempted", text))
 
 
 def hint(id: str) -> None:
@@ -42,7 +40,7 @@ def hint(id: str) -> None:
     lines = [f"{number}. {text}" for number, text in enumerate(hints[:shown], start=1)]
     last = f'That was the last hint. `solution("{id}")` shows a worked answer.'
     lines.append(last if shown == len(hints) else "Run this again for the next hint.")
-    display(Notice(f"Hint {shown} of {len(hints)}", "\n".join(lines)))
+    _show(Notice(f"Hint {shown} of {len(hints)}", "\n".join(lines)))
 
 
 def solution(id: str) -> None:
@@ -52,7 +50,7 @@ def solution(id: str) -> None:
         for cell in json.loads(path.read_text(encoding="utf-8"))["cells"]:
             if cell["metadata"].get("exercise") == id and "solution" in cell["metadata"]:
                 worked = cell["metadata"]["solution"]
-                display(Notice(f"Solution: {title}", worked["why"], worked["code"]))
+                _show(Notice(f"Solution: {title}", worked["why"], worked["code"]))
                 return
     raise HodlError(f"The solution notebook of lesson {id[:2]} is missing from this installation.")
 
@@ -69,8 +67,14 @@ def progress(lesson: str | int) -> None:
     ]
     done = statuses.count("right")
     title = f"Lesson {lesson:0>2}: {done} of {len(ids)} exercises right"
-    display(Notice(title, "\n".join(lines), colour=GOOD if done == len(ids) else NEUTRAL))
+    _show(Notice(title, "\n".join(lines), colour=GOOD if done == len(ids) else NEUTRAL))
 
 
 def _ids(lesson: str) -> list[str]:
     return [id for id in all_exercises() if id.startswith(f"{lesson}-")]
+
+
+def _show(notice: Notice) -> None:
+    from IPython.display import display  # Slow to import, and grading has no use for it.
+
+    display(notice)
