@@ -1,5 +1,5 @@
 """The name under which class notebooks import the layers."""
 
-from hodl.layers import PositionalEmbedding, TransformerEncoder
+from hodl.layers import PositionalEmbedding, TransformerDecoder, TransformerEncoder
 
-__all__ = ["PositionalEmbedding", "TransformerEncoder"]
+__all__ = ["PositionalEmbedding", "TransformerDecoder", "TransformerEncoder"]

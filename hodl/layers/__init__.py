@@ -1,5 +1,9 @@
-"""The Transformer's parts. Read them in this order: dot_product, multi_head, positions, encoder."""
+"""The Transformer's parts.
 
+Read them in this order: dot_product, multi_head, positions, encoder, decoder.
+"""
+
+from hodl.layers.decoder import TransformerDecoder
 from hodl.layers.dot_product import attention
 from hodl.layers.encoder import TransformerEncoder
 from hodl.layers.masks import causal_mask
@@ -9,6 +13,7 @@ from hodl.layers.positions import PositionalEmbedding, sinusoidal_positions
 __all__ = [
     "MultiHeadAttention",
     "PositionalEmbedding",
+    "TransformerDecoder",
     "TransformerEncoder",
     "attention",
     "causal_mask",

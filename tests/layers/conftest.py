@@ -1,3 +1,4 @@
+import keras
 import numpy as np
 import pytest
 
@@ -12,3 +13,17 @@ def randomize():
         return layer
 
     return apply
+
+
+@pytest.fixture
+def gradients():
+    """A loss's gradient for all of a model's weights, on any backend: one SGD step of size 1."""
+
+    def measure(model, inputs):
+        before = model.get_weights()
+        targets = np.random.default_rng(0).normal(size=model(inputs).shape).astype("float32")
+        model.compile(keras.optimizers.SGD(1.0), "mse", auto_scale_loss=False, run_eagerly=True)
+        model.train_on_batch(inputs, targets)
+        return np.concatenate(before, axis=None) - np.concatenate(model.get_weights(), axis=None)
+
+    return measure

@@ -1,0 +1,176 @@
+"""The decoder block: an encoder block with one more step, in which it reads a second sentence."""
+
+from typing import Any
+
+import keras
+from keras import layers
+
+from hodl.layers.common import Shape, Tensor, require_positive, require_width
+from hodl.layers.masks import for_every_query
+from hodl.layers.multi_head import MultiHeadAttention
+
+
+@keras.saving.register_keras_serializable(package="hodl")
+class TransformerDecoder(layers.Layer):
+    """Causal self-attention, cross-attention, feed-forward, each followed by add and norm.
+
+    The target is the sentence being written, and the source is the one that the encoder has read.
+    `attention_1` is the self-attention, and `attention_2` the cross-attention.
+
+    Args:
+        embed_dim: the width of a target word's vector. The source's may differ.
+        dense_dim: the width inside the feed-forward network.
+        num_heads: the number of attention heads.
+        key_dim: each head's width; `embed_dim` if left out.
+        norm_first: normalize before each of the three steps, not after.
+        causal: hide from each target position those that come after it.
+        dropout: the share of each step's output that is zeroed in training.
+        activation: the feed-forward network's, by its name in Keras.
+        epsilon: what layer norm adds to the variance before it divides.
+        attention: another layer for the self-attention, called like `MultiHeadAttention`.
+    """
+
+    def __init__(
+        self,
+        embed_dim: int,
+        dense_dim: int,
+        num_heads: int,
+        *,
+        key_dim: int | None = None,
+        norm_first: bool = False,
+        causal: bool = True,
+        dropout: float = 0.0,
+        activation: str = "relu",
+        epsilon: float = 1e-3,
+        attention: keras.Layer | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        require_positive(embed_dim=embed_dim, dense_dim=dense_dim, num_heads=num_heads)
+        self.embed_dim, self.dense_dim = int(embed_dim), int(dense_dim)
+        self.num_heads = num_heads
+        self.key_dim = embed_dim if key_dim is None else key_dim
+        self.norm_first, self.causal, self.dropout = norm_first, causal, dropout
+        self.activation, self.epsilon = activation, epsilon
+        self.supports_masking = True
+
+        dtype = self.dtype_policy
+        self.attention_1 = attention or MultiHeadAttention(num_heads, self.key_dim, dtype=dtype)
+        self.attention_2 = MultiHeadAttention(num_heads, self.key_dim, dtype=dtype)
+        widen = layers.Dense(self.dense_dim, activation=activation, dtype=dtype)
+        self.dense_proj = keras.Sequential([widen, layers.Dense(self.embed_dim, dtype=dtype)])
+        self.layernorm_1 = layers.LayerNormalization(epsilon=epsilon, dtype=dtype)
+        self.layernorm_2 = layers.LayerNormalization(epsilon=epsilon, dtype=dtype)
+        self.layernorm_3 = layers.LayerNormalization(epsilon=epsilon, dtype=dtype)
+        self.drop = layers.Dropout(dropout, dtype=dtype)
+
+    def build(self, inputs_shape: Shape, encoder_outputs_shape: Shape) -> None:
+        """Make the weights."""
+        _check_shapes(inputs_shape, encoder_outputs_shape, self.embed_dim)
+        shape = (None, None, self.embed_dim)
+        if not self.attention_1.built:
+            self.attention_1.build(shape, shape)
+        self.attention_2.build(shape, (None, None, encoder_outputs_shape[-1]))
+        for layer in (self.dense_proj, self.layernorm_1, self.layernorm_2, self.layernorm_3):
+            layer.build(shape)
+
+    def call(
+        self,
+        inputs: Tensor,
+        encoder_outputs: Tensor,
+        mask: Tensor = None,
+        inputs_mask: Tensor = None,
+        encoder_outputs_mask: Tensor = None,
+        training: bool | None = None,
+    ) -> Tensor:
+        """Run the block. Keras fills in the two masks that are named after an argument.
+
+        Args:
+            inputs: the target, `(batch, length, embed_dim)`.
+            encoder_outputs: the source, `(batch, source length, any width)`.
+            mask: `(batch, length)`, False at the target's padding. It replaces `inputs_mask`.
+            inputs_mask: the padding mask that arrives with `inputs`.
+            encoder_outputs_mask: `(batch, source length)`, False at the source's padding.
+            training: whether dropout acts.
+
+        Returns:
+            `(batch, length, embed_dim)`.
+        """
+        _check_shapes(inputs.shape, encoder_outputs.shape, self.embed_dim)
+        mask = inputs_mask if mask is None else mask
+        hidden = self._step(inputs, self.layernorm_1, training, self._attend_to_target, mask)
+        source = (encoder_outputs, encoder_outputs_mask)
+        hidden = self._step(hidden, self.layernorm_2, training, self._attend_to_source, *source)
+        return self._step(hidden, self.layernorm_3, training, self.dense_proj)
+
+    def attention_weights(
+        self,
+        inputs: Tensor,
+        encoder_outputs: Tensor,
+        mask: Tensor = None,
+        encoder_outputs_mask: Tensor = None,
+    ) -> tuple[Tensor, Tensor]:
+        """Return the self-attention's weights and the cross-attention's.
+
+        Both are `(batch, heads, queries, keys)`. The second's keys are the source's words.
+        """
+        if not self.built:
+            self.build(inputs.shape, encoder_outputs.shape)
+        _check_shapes(inputs.shape, encoder_outputs.shape, self.embed_dim)
+        hidden = self._step(inputs, self.layernorm_1, False, self._attend_to_target, mask)
+        if self.norm_first:
+            inputs, hidden = self.layernorm_1(inputs), self.layernorm_2(hidden)
+        source = (encoder_outputs, encoder_outputs_mask)
+        return (
+            self._attend_to_target(inputs, mask, return_attention_scores=True)[1],
+            self._attend_to_source(hidden, *source, return_attention_scores=True)[1],
+        )
+
+    def _step(
+        self, hidden: Tensor, norm: keras.Layer, training: bool | None, work: Any, *others: Tensor
+    ) -> Tensor:
+        """Add the result of `work` to `hidden`, with the norm before or after."""
+        if self.norm_first:
+            return hidden + self.drop(work(norm(hidden), *others), training=training)
+        return norm(hidden + self.drop(work(hidden, *others), training=training))
+
+    def _attend_to_target(self, hidden: Tensor, mask: Tensor, **options: bool) -> Tensor:
+        mask = for_every_query(mask)
+        return self.attention_1(
+            hidden, hidden, attention_mask=mask, use_causal_mask=self.causal, **options
+        )
+
+    def _attend_to_source(
+        self, hidden: Tensor, source: Tensor, mask: Tensor, **options: bool
+    ) -> Tensor:
+        if mask is not None and len(mask.shape) != 2:
+            raise ValueError(
+                f"The source's mask has the shape {tuple(mask.shape)}. Give the decoder its "
+                "padding mask, (batch, source length), as encoder_outputs_mask."
+            )
+        return self.attention_2(hidden, source, value_mask=mask, **options)
+
+    def compute_output_shape(self, inputs_shape: Shape, encoder_outputs_shape: Shape) -> Shape:
+        """Return the target's shape, so that blocks stack."""
+        _check_shapes(inputs_shape, encoder_outputs_shape, self.embed_dim)
+        return inputs_shape
+
+    def get_config(self) -> dict[str, Any]:
+        """Return the arguments that rebuild this layer."""
+        names = ["embed_dim", "dense_dim", "num_heads", "key_dim"]
+        names += ["norm_first", "causal", "dropout", "activation", "epsilon"]
+        config = {name: getattr(self, name) for name in names} | {"attention": self.attention_1}
+        return super().get_config() | keras.saving.serialize_keras_object(config)
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "TransformerDecoder":
+        """Rebuild the layer from `get_config`'s result."""
+        return cls(**{name: keras.saving.deserialize_keras_object(config[name]) for name in config})
+
+
+def _check_shapes(target: Shape, source: Shape, embed_dim: int) -> None:
+    require_width(target, embed_dim)
+    if len(source) != 3:
+        raise ValueError(
+            f"encoder_outputs must be (batch, source length, width), but is {tuple(source)}."
+        )
