@@ -1,5 +1,6 @@
 """The encoder block. Every model in the course is a stack of these."""
 
+from collections.abc import Callable
 from typing import Any
 
 import keras
@@ -23,7 +24,7 @@ class TransformerEncoder(layers.Layer):
         norm_first: normalize before each of the two steps, not after.
         causal: hide from each position those that come after it.
         dropout: the share of each step's output that is zeroed in training.
-        activation: the feed-forward network's, by its name in Keras.
+        activation: the feed-forward network's: a name in Keras, or a function.
         epsilon: what layer norm adds to the variance before it divides.
         attention: another attention layer, called like `MultiHeadAttention`. Its own number
             and width of heads apply.
@@ -39,7 +40,7 @@ class TransformerEncoder(layers.Layer):
         norm_first: bool = False,
         causal: bool = False,
         dropout: float = 0.0,
-        activation: str = "relu",
+        activation: str | Callable = "relu",
         epsilon: float = 1e-3,
         attention: keras.Layer | None = None,
         **kwargs: Any,
