@@ -1,7 +1,7 @@
 """Read and write tokenizers' files: our own, and the tokenizer.json of published models."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,15 +14,22 @@ FORMAT, VERSION = "hodl tokenizer", 1
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[dict[str, Any]]:
+def reading(path: Path, parse_float: Callable[[str], float] = float) -> Iterator[dict[str, Any]]:
     """Yield a JSON file's content. Whatever goes wrong in the block is blamed on the file."""
     try:
-        yield json.loads(path.read_bytes())
+        yield json.loads(path.read_bytes(), parse_float=parse_float)
     except OSError as error:
         raise HodlError(f"Cannot read {path}: {error.strerror}.") from error
     except HodlError as error:
         raise HodlError(f"Cannot use {path}. {error}") from error
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        RecursionError,
+        OverflowError,
+    ) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
         raise HodlError(f"{path} is damaged, or is not a tokenizer: {cause:.200}.") from error
 
@@ -48,6 +55,18 @@ def saved_state(content: Mapping[str, Any], kind: str) -> dict[str, Any]:
     if content["kind"] != kind:
         raise HodlError(f"It holds a {content['kind']} tokenizer, not a {kind} one.")
     return content["state"]
+
+
+def published_float(text: str) -> float:
+    """Read a number as Hugging Face does: its digits, divided by a power of ten.
+
+    That rounds twice, so the last bit can differ from Python's. It is enough to decide between
+    Unigram's equal cuts, as in "つつつ".
+    """
+    number, _, exponent = text.lower().partition("e")
+    whole, _, fraction = number.partition(".")
+    digits, power = float(whole + fraction), int(exponent or 0) - len(fraction)
+    return digits * float(f"1e{power}") if power > 0 else digits / float(f"1e{-power}")
 
 
 def published_kind(model: Mapping[str, Any]) -> str:
