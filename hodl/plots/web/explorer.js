@@ -1,0 +1,168 @@
+// Read the numbers that pack() wrote in Python, as one table for each head.
+function unpack(text, decimals, rows, columns) {
+  const digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+  const numbers = [];
+  let [sum, scale] = [0, 1];
+  for (const letter of text) {
+    const digit = digits.indexOf(letter);
+    [sum, scale] = [sum + (digit % 32) * scale, scale * 32];
+    if (digit >= 32) continue;
+    numbers.push(((sum % 2 ? -1 : 1) * Math.floor(sum / 2)) / 10 ** decimals);
+    [sum, scale] = [0, 1];
+  }
+  const cut = (list, size) =>
+    range(list.length / size).map((i) => list.slice(i * size, (i + 1) * size));
+  return cut(cut(numbers, columns), rows);
+}
+
+function readBlock(block) {
+  const [queries, keys] = [block.words.length, block.keyWords.length];
+  return {
+    ...block,
+    dots: unpack(block.dots, 2, queries, keys),
+    scaled: unpack(block.scaled, 2, queries, keys),
+    bias: block.bias && unpack(block.bias, 2, queries, keys),
+    weights: unpack(block.weights, 3, queries, keys), // Below 0 where the mask hides the key.
+    values: unpack(block.values, 2, keys, block.entries),
+    outputs: unpack(block.outputs, 2, queries, block.entries),
+  };
+}
+
+const heading = (title, detail, attributes = {}) =>
+  html("th", { scope: "col", ...attributes }, title, html("small", {}, detail));
+const weightCell = (weight) => (weight < 0 ? html("td", { class: "masked" }, "masked") : bar(weight));
+const keyRows = (block, cells) => html("tbody", {}, block.keyWords.map((word, key) =>
+  html("tr", {}, html("th", { scope: "row" }, word), cells(key))));
+
+// One head's attention map, with a frame round the row of the word that looks.
+function map(block, head, word) {
+  const weights = block.weights[head].map((row) => row.map((w) => Math.max(w, 0) ** 0.75));
+  const share = 100 / block.words.length;
+  return html("div", { class: "map" }, heatmap(weights, "Attention map of head " + head),
+    html("i", { style: `top:${word * share}%;height:${share}%` }));
+}
+
+function labelledMap(block, head, word, chooseWord) {
+  const most = Math.max(block.words.length, block.keyWords.length);
+  const cell = most > 32 ? 320 / most : clamp(210 / most, 13, 28);
+  const labels = (words, side) =>
+    html("div", { class: side }, most > 32 ? [] : words.map((text) => html("span", {}, text)));
+  const picture = map(block, head, word);
+  picture.style.cssText =
+    `width:${cell * block.keyWords.length}px;height:${cell * block.words.length}px`;
+  picture.onpointerdown = picture.onpointermove = (event) => {
+    const row = (event.clientY - picture.getBoundingClientRect().top) / cell;
+    chooseWord(clamp(Math.floor(row), 0, block.words.length - 1));
+  };
+  return html("div", { class: "labelled scroll", style: `--cell:${cell}px` },
+    labels(block.words, "left"), picture, html("div"), labels(block.keyWords, "below"));
+}
+
+function steps(block, head, word) {
+  const limit = Math.max(...block.values[head].flat().map(Math.abs));
+  const vector = (numbers) => numbers.map((value) =>
+    html("td", { class: "entry", style: shade(value / limit) }, fixed(value)));
+  const number = (table, key) => html("td", {}, fixed(table[head][word][key]));
+  const part = block.entries < block.valueDim ? `first ${block.entries} of ${block.valueDim}` : "all";
+  return html("table", { class: "steps" },
+    html("thead", {}, html("tr", {}, html("td"),
+      heading("dot product", "query · key"),
+      heading("→ scale", `÷ √${block.keyDim}`),
+      block.bias ? heading("+ bias", "for the offset") : [],
+      heading("→ softmax", "the weight", { class: "start" }),
+      heading("× value", part + " entries", { class: "start", colspan: block.entries }))),
+    keyRows(block, (key) => [number(block.dots, key), number(block.scaled, key),
+      block.bias ? number(block.bias, key) : [],
+      weightCell(block.weights[head][word][key]), vector(block.values[head][key])].flat()),
+    html("tfoot", {}, html("tr", {},
+      html("th", { scope: "row", colspan: block.bias ? 5 : 4 },
+        "weighted average for ", html("q", {}, block.words[word])),
+      vector(block.outputs[head][word]))));
+}
+
+function comparison(block, chosen, word) {
+  const heads = range(block.heads);
+  return html("table", { class: "heads" },
+    html("thead", {}, html("tr", {}, html("td"), heads.map((head) =>
+      html("th", { scope: "col", class: head === chosen ? "chosen" : "" },
+        map(block, head, word), "head " + head)))),
+    keyRows(block, (key) => heads.map((head) => weightCell(block.weights[head][word][key]))));
+}
+
+function draw(card, data) {
+  const blocks = data.blocks.map(readBlock);
+  let [block, head, word, comparing] = [blocks[0], data.head, data.word, false];
+  let headChoices, wordChoices;
+  const [headField, looking, detail] = [html("div"), html("div"), html("div", { class: "row" })];
+  const [looked, lines] = [html("div", { class: "looked" }), svg("svg", { "aria-hidden": true })];
+  const sentence = html("div", { class: "sentence" }, lines, looking, looked);
+  const summary = html("p", { class: "summary", "aria-live": "polite" });
+
+  const blockChoices = choices("Block", blocks.map(({ name }) => name), 0, (i) => {
+    blockChoices.mark(i);
+    openBlock(blocks[i]);
+  });
+  const viewChoices = choices("View", ["Step by step", "Compare heads"], 0, (i) => {
+    viewChoices.mark(i);
+    comparing = i === 1;
+    update();
+  });
+  const chooseWord = (i) => {
+    if (i !== word) update((word = i));
+  };
+
+  function openBlock(next) {
+    block = next;
+    [head, word] = [Math.min(head, block.heads - 1), Math.min(word, block.words.length - 1)];
+    headChoices = choices("Head", range(block.heads).map(String), head, (i) => update((head = i)));
+    wordChoices = choices("The word that looks", block.words, word, chooseWord);
+    [...wordChoices.children].forEach((button, i) => (button.onpointermove = () => chooseWord(i)));
+    headField.replaceChildren(field("Head", headChoices));
+    looking.replaceChildren(wordChoices);
+    update();
+  }
+
+  function update() {
+    headChoices.mark(head);
+    wordChoices.mark(word);
+    const weights = block.weights[head][word];
+    looked.replaceChildren(...block.keyWords.map((text, key) => weights[key] < 0
+      ? html("span", { class: "masked" }, html("s", {}, text), html("small", {}, "–"))
+      : html("span", { style: shade(weights[key] ** 0.75) }, text,
+        html("small", {}, fixed(weights[key], 3)))));
+    const top = weights.indexOf(Math.max(...weights));
+    summary.replaceChildren(`In head ${head}, `, html("q", {}, block.words[word]),
+      ...(weights[top] < 0 ? [" may look at nothing."]
+        : [" gives most weight to ", html("q", {}, block.keyWords[top]), "."]));
+    const scrolled = detail.firstChild?.scrollLeft ?? 0;
+    const table = (comparing ? comparison : steps)(block, head, word);
+    detail.replaceChildren(html("div", { class: "scroll" }, table),
+      ...(comparing ? [] : [labelledMap(block, head, word, chooseWord)]));
+    detail.firstChild.scrollLeft = scrolled;
+    connect();
+  }
+
+  // A line from the word to each that it looks at. They would cross a sentence that has wrapped.
+  function connect() {
+    const [above, below] = [[...wordChoices.children], [...looked.children]];
+    const wraps = [above, below].some((row) => row[0].offsetTop !== row.at(-1).offsetTop);
+    const middle = (node) => node.offsetLeft + node.offsetWidth / 2;
+    const [x, y] = [middle(above[word]), above[word].offsetTop + above[word].offsetHeight];
+    lines.replaceChildren(...below.flatMap((node, key) => {
+      const [weight, half] = [block.weights[head][word][key], (y + node.offsetTop) / 2];
+      const d = `M${x} ${y}C${x} ${half} ${middle(node)} ${half} ${middle(node)} ${node.offsetTop}`;
+      const look = { "stroke-width": 1 + 9 * weight, opacity: 0.2 + 0.8 * Math.sqrt(weight) };
+      return wraps || weight <= 0 ? [] : [svg("path", { d, ...look })];
+    }));
+  }
+
+  card.append(
+    html("div", { class: "row" }, field("Block", blockChoices), headField),
+    html("p", { class: "help" },
+      "Point at a word in the upper row, or use Tab and the arrow keys. The lower row shows its weights. ",
+      data.note),
+    sentence, html("div", { class: "row between" }, summary, viewChoices), detail);
+  openBlock(block);
+  new ResizeObserver(connect).observe(sentence);
+}
+
