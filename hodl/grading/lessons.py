@@ -44,8 +44,8 @@ def all_lessons() -> list[Lesson]:
 
 
 def recognize(cells: list[Cell]) -> Lesson:
-    """Return the lesson that these cells come from. File names and metadata do not survive."""
-    text = "\n".join(cell.source for cell in cells)
+    """Return the lesson that these cells come from. The file's name plays no part."""
+    text = "\n".join(f"{cell.source} {cell.metadata.get('exercise')!r}" for cell in cells)
     defined = set(re.findall(r"\bdef +(\w+)", text))
 
     def evidence(lesson: Lesson) -> int:

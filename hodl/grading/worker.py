@@ -14,6 +14,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TextIO
@@ -69,7 +70,8 @@ def _refuse_network(event: str, arguments: tuple[Any, ...]) -> None:
         raise OSError("nothing is downloaded during grading")
 
 
-def _run(id: str, name: str, steps: list[tuple[int, str]], log: Callable[..., None]) -> Verdict:
+def run(id: str, name: str, steps: list[tuple[int, str]], log: Callable[..., None]) -> Verdict:
+    """Run the steps in a fresh namespace, whatever they raise, and judge the function `name`."""
     namespace: dict[str, Any] = dict.fromkeys(["display", "get_ipython"], _NoNotebook())
     namespace["__name__"] = "__main__"
     errors: dict[int, str] = {}
@@ -90,7 +92,10 @@ def _run(id: str, name: str, steps: list[tuple[int, str]], log: Callable[..., No
     cause = next(iter(errors.values()), "")
     if not callable(namespace.get(name)):
         return Verdict("wrong", f"`{name}` is not a function. {cause}")
-    verdict = judge(find(id), namespace[name])
+    try:
+        verdict = judge(find(id), namespace[name])
+    except BaseException as error:  # In a notebook, `judge` lets an interrupt through.
+        verdict = Verdict("wrong", f"Your code raised {type(error).__name__}")
     if verdict.status == "wrong" and cause:
         return Verdict("wrong", f"{verdict.message} ({cause})")
     return Verdict(verdict.status, verdict.message)
@@ -110,10 +115,11 @@ def main(folder: Path, seconds: float) -> None:
         clock = _Clock(alarm)
         for id, program in programs.items():
             clock.start(seconds)
-            log(id=id, verdict=asdict(_run(id, program["name"], program["steps"], log)))
+            log(id=id, verdict=asdict(run(id, program["name"], program["steps"], log)))
         clock.start(IMPORT_SECONDS)
         for child in psutil.Process().children(recursive=True):
-            child.kill()
+            with suppress(psutil.Error):
+                child.kill()
         os._exit(0)  # A normal exit would wait for the student's threads.
 
 
