@@ -4,6 +4,8 @@ python run.py                  open lesson 00 in JupyterLab
 python run.py test             run the tests; add --fast for fewer, or --full for all
 python run.py build [NN ...]   rebuild the notebooks from notebooks/source
 python run.py benchmark        measure the course's published figures
+python run.py site             build the website, in build/site
+python run.py colab [NN ...]   run the lessons as Colab would, on its versions
 python run.py COMMAND ...      run `hodl COMMAND ...`; `python run.py --help` lists them
 """
 
@@ -17,7 +19,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-TOOLS = {"test": "tools.run_tests", "build": "tools.build", "benchmark": "tools.benchmarks"}
+TOOLS = {
+    "test": "tools.run_tests",
+    "build": "tools.build",
+    "benchmark": "tools.benchmarks",
+    "site": "tools.site",
+    "colab": "tools.colab",
+}
 
 
 def say(message: str) -> None:

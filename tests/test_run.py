@@ -32,6 +32,8 @@ def calls(tmp_path, monkeypatch):
         (["--no-browser"], ["hodl", "lab", "--no-browser"]),
         (["data", "--csv", "a b"], ["hodl", "data", "--csv", "a b"]),
         (["test", "--fast"], ["tools.run_tests", "--fast"]),
+        (["site"], ["tools.site"]),
+        (["colab", "02"], ["tools.colab", "02"]),
     ],
 )
 def test_what_is_run(calls, arguments, command):
