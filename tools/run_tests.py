@@ -39,7 +39,12 @@ def main() -> None:
     modes.add_argument("--fast", action="store_true", help="only the quick unit tests")
     modes.add_argument("--full", action="store_true", help="real data, full training, all claims")
     modes.add_argument("--unsolved", action="store_true", help="only the learner's notebooks")
+    parser.add_argument(
+        "--no-repeats", action="store_true", help="with --full: no slow test that needs no data"
+    )
     options = parser.parse_args()
+    if options.no_repeats and not options.full:
+        parser.error("--no-repeats goes with --full")
     settings = environment(full=options.full)
     failed, started = [], time.perf_counter()
 
@@ -50,6 +55,7 @@ def main() -> None:
 
     if not options.unsolved:
         selection = ["-m", "not slow"] if options.fast else []
+        selection += ["-p", "tools.no_repeats"] if options.no_repeats else []
         step("unit tests", [*PYTEST, *selection], ROOT, HODL_QUICK="0")
     # One at a time: under load, nbval stops waiting for a cell's output too soon.
     for source in [] if options.fast else sources():
