@@ -42,7 +42,7 @@ class Tokenizer(ABC):
     def from_pretrained(cls, name: str | os.PathLike[str]) -> Self:
         """Read the tokenizer.json of a published model, by its name on the hub or its folder."""
         with files.reading(model_file(name, "tokenizer.json"), files.published_float) as content:
-            if (kind := files.published_kind(content["model"])) != cls.kind:
+            if (kind := files.published_kind(content)) != cls.kind:
                 raise HodlError(f"It holds a {kind} tokenizer, not a {cls.kind} one.")
             return cls._from_published(content)
 

@@ -50,7 +50,7 @@ def saved_state(content: Mapping[str, Any], kind: str) -> dict[str, Any]:
         raise HodlError("`save` did not write it. For a tokenizer.json, use `from_pretrained`.")
     if content["version"] != VERSION:
         raise HodlError(
-            f"It has format version {content['version']}, and this hodl reads version {VERSION}."
+            f"It has format version {content['version']!r}, and this hodl reads version {VERSION}."
         )
     if content["kind"] != kind:
         raise HodlError(f"It holds a {content['kind']} tokenizer, not a {kind} one.")
@@ -69,8 +69,11 @@ def published_float(text: str) -> float:
     return digits * float(f"1e{power}") if power > 0 else digits / float(f"1e{-power}")
 
 
-def published_kind(model: Mapping[str, Any]) -> str:
-    """Name the kind of a published model. Older files do not state it."""
+def published_kind(content: Mapping[str, Any]) -> str:
+    """Name the kind of tokenizer in a tokenizer.json. Older files do not state it."""
+    if content.get("format") == FORMAT:
+        raise HodlError("`save` wrote it, so open it with `load`.")
+    model = content["model"]
     signs = {"merges": "BPE", "unk_id": "Unigram", "max_input_chars_per_word": "WordPiece"}
     return model.get("type") or next((signs[key] for key in signs if key in model), "WordLevel")
 

@@ -102,7 +102,8 @@ class Unigram(Tokenizer):
                 break
             pieces.sort(key=lambda piece: -counts[piece] * _advantage(piece, scores))
             pieces = pieces[: max(room, len(pieces) * 3 // 4)]
-        return cls([("<unk>", 0.0), *sorted(scores.items(), key=lambda item: -item[1])])
+        # So low a score that a text which says "<unk>" is spelled out like any other.
+        return cls([("<unk>", -1000.0), *sorted(scores.items(), key=lambda item: -item[1])])
 
     def decode(self, ids: Iterable[int]) -> str:
         """Return the text of some ids, less the space that `encode` puts in front."""
