@@ -1,0 +1,116 @@
+"""tokenizer.json files, against Hugging Face: small ones that it trains, and published ones."""
+
+import json
+
+import pytest
+from tokenizers import AddedToken, Tokenizer, models, normalizers, pre_tokenizers, trainers
+
+from hodl import datasets
+from hodl.errors import HodlError
+from hodl.tokenizers import BPE, Unigram, WordPiece
+from tools.benchmarks.tokenizers import PUBLISHED, hugging_face, random_texts
+
+EDGES = ["", " ", "a" * 100, "a" * 101, " a  <mask>  b <s> ", "つつつ", "<unk>\U000e0100\U00030000"]
+EDGES += ["".join(f"a{chr(code)}{chr(code)} {chr(code)}1" for code in range(128))]
+EDGES += ["a\u1c89's \U00010d40's \U000323b0's a\u2e4fb"]  # Recent additions to Unicode.
+METASPACE = pre_tokenizers.Metaspace()
+
+
+def small(kind, pre_tokenizer=None):
+    """Return the content of a tokenizer.json that Hugging Face's trainer made."""
+    options = {"vocab_size": 600, "show_progress": False, "special_tokens": ["<unk>", "[MASK]"]}
+    if kind is BPE:
+        theirs = Tokenizer(models.BPE())
+        theirs.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+        alphabet = pre_tokenizers.ByteLevel.alphabet()
+        trainer = trainers.BpeTrainer(initial_alphabet=alphabet, **options)
+    elif kind is WordPiece:
+        theirs = Tokenizer(models.WordPiece(unk_token="<unk>"))
+        theirs.normalizer = normalizers.BertNormalizer()
+        theirs.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+        trainer = trainers.WordPieceTrainer(**options)
+    else:
+        theirs = Tokenizer(models.Unigram())
+        theirs.normalizer = normalizers.NFKC()
+        theirs.pre_tokenizer = pre_tokenizer or METASPACE
+        trainer = trainers.UnigramTrainer(unk_token="<unk>", **options)
+    theirs.train_from_iterator(random_texts(40, seed=1), trainer)
+    theirs.add_special_tokens(
+        [AddedToken("<mask>", lstrip=True), AddedToken("<s>", rstrip=True), "<|endoftext|>"]
+    )
+    theirs.add_tokens(["Train", "ﬁ", "Ġ", "the the"])
+    theirs.enable_truncation(4)
+    theirs.enable_padding(length=9)
+    return json.loads(theirs.to_str())
+
+
+def folder_with(content, folder):
+    (folder / "tokenizer.json").write_text(json.dumps(content))
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("kind", "pre_tokenizer"),
+    [
+        (BPE, None),
+        (WordPiece, None),
+        (Unigram, METASPACE),
+        (Unigram, pre_tokenizers.Sequence([pre_tokenizers.WhitespaceSplit(), METASPACE])),
+    ],
+)
+def test_a_folder_gives_hugging_faces_ids_before_and_after_saving(kind, pre_tokenizer, tmp_path):
+    folder = folder_with(small(kind, pre_tokenizer), tmp_path)
+    ours, theirs = kind.from_pretrained(folder), hugging_face(folder)
+    ours.save(tmp_path / "saved.json")
+    loaded = kind.load(tmp_path / "saved.json")
+    for text in EDGES + random_texts(500):
+        assert ours.encode(text) == loaded.encode(text) == theirs(text), text
+
+
+@pytest.mark.parametrize(
+    ("kind", "part", "key", "value"),
+    [
+        (BPE, "model", "dropout", 0.1),
+        (BPE, "model", "end_of_word_suffix", "</w>"),
+        (BPE, "model", "ignore_merges", True),
+        (BPE, "pre_tokenizer", "type", "Whitespace"),
+        (BPE, "pre_tokenizer", "add_prefix_space", True),
+        (BPE, "pre_tokenizer", "use_regex", False),
+        (WordPiece, "model", "continuing_subword_prefix", "@@"),
+        (WordPiece, "pre_tokenizer", "type", "Whitespace"),
+        (Unigram, "model", "byte_fallback", True),
+        (Unigram, "model", "unk_id", None),
+        (Unigram, "pre_tokenizer", "prepend_scheme", "first"),
+        (Unigram, "pre_tokenizer", "split", False),
+        (Unigram, "added_tokens", "single_word", True),
+    ],
+)
+def test_a_step_that_we_lack_is_refused_by_name(kind, part, key, value, tmp_path):
+    content = small(kind)
+    (content[part][0] if part == "added_tokens" else content[part])[key] = value
+    with pytest.raises(HodlError, match=f"has (no )?{key}"):
+        kind.from_pretrained(folder_with(content, tmp_path))
+
+
+def test_another_kind_or_a_broken_vocabulary_is_refused(tmp_path):
+    content = small(WordPiece)
+    with pytest.raises(HodlError, match="holds a WordPiece tokenizer, not a BPE"):
+        BPE.from_pretrained(folder_with(content, tmp_path))
+    del content["model"]["vocab"]["a"]
+    with pytest.raises(HodlError, match="gaps"):
+        WordPiece.from_pretrained(folder_with(content, tmp_path))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "kind"), [*PUBLISHED.items(), ("distilgpt2", BPE), ("all-MiniLM-L6-v2", WordPiece)]
+)
+def test_published_vocabularies_give_hugging_faces_ids(name, kind, real_data):
+    ours, theirs = real_data(lambda: kind.from_pretrained(name)), hugging_face(name)
+    train, held_out = real_data(datasets.load_chinese)
+    shakespeare = real_data(datasets.load_shakespeare)
+    for text in [shakespeare, *train, *held_out, *EDGES, *random_texts(2000)]:
+        ids = ours.encode(text)
+        same = ids == theirs(text) and (kind is not BPE or ours.decode(ids) == text)
+        assert same, text[:200]
+    assert ours.padding_id == {BPE: None, WordPiece: 0, Unigram: 1}[kind]
