@@ -74,11 +74,11 @@ def _without_padding(call: Call, number: int, words: list[str], key_words: list[
     queries = call.weights.shape[1]
     if call.is_cross:
         rows, words = _name(words, np.ones(queries, bool), keep_extra=False)
-        columns, key_words = _name(key_words, call.mask[:, rows].any(axis=(0, 1)))
+        columns, key_words = _name(key_words, _seen(call.mask[:, rows]))
     else:
-        is_seen = call.mask.any(axis=(0, 1))
+        is_seen = _seen(call.mask)
         if is_seen[: len(words)].all():  # Under a causal mask, only padding looks at padding.
-            is_seen = call.mask[:, : len(words)].any(axis=(0, 1))
+            is_seen = _seen(call.mask[:, : len(words)])
         rows, words = columns, key_words = _name(words, is_seen)
     pairs = (slice(None), rows[:, None], columns)
     block = Attention(
@@ -92,6 +92,11 @@ def _without_padding(call: Call, number: int, words: list[str], key_words: list[
         call.mask[pairs],
     )
     return block if call.bias is None else replace(block, bias=call.bias[pairs])
+
+
+def _seen(mask: np.ndarray) -> np.ndarray:
+    """Say for each key whether any head lets any query attend to it."""
+    return np.asarray(mask.any(axis=(0, 1)))
 
 
 def _name(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from inspect import signature
 from typing import Any
 
 import keras
@@ -69,32 +70,37 @@ def record(model: keras.Layer, inputs: Any) -> list[Call]:
 def _listen(layer: MultiHeadAttention, calls: list[Call]) -> Iterator[None]:
     """Stand between the layer and two of its own methods, and then leave it as it was."""
     call, attend = layer.call, layer.attend
-    kind = {}
+    names, kind = list(signature(call).parameters), {}
 
     def noting_call(query: Tensor, value: Tensor, *others: Any, **options: Any) -> Tensor:
         kind["is_cross"] = query.shape != value.shape or not np.array_equal(
             _array(query), _array(value), equal_nan=True
         )
+        options |= dict(zip(names[2:], others, strict=False))
         kind["is_causal"] = bool(options.get("use_causal_mask"))
-        return call(query, value, *others, **options)
+        if "return_attention_scores" not in names or options.get("return_attention_scores"):
+            return call(query, value, **options)
+        # A sliding window comes to `attend` only when it is asked for its weights.
+        return call(query, value, **options | {"return_attention_scores": True})[0]
 
     def noting_attend(*arguments: Tensor) -> tuple[Tensor, Tensor]:
         calls.append(_measure(layer, attend, *arguments, **kind))
         return attend(*arguments)
 
-    before = {name: vars(layer)[name] for name in ("call", "attend") if name in vars(layer)}
-    vars(layer).update(call=noting_call, attend=noting_attend)
+    own: Any = vars(layer)  # Not through setattr, which Keras watches.
+    before = {name: own[name] for name in ("call", "attend") if name in own}
+    own.update(call=noting_call, attend=noting_attend)
     try:
         yield
     finally:
-        del vars(layer)["call"], vars(layer)["attend"]
-        vars(layer).update(before)
+        del own["call"], own["attend"]
+        own.update(before)
 
 
 def _measure(layer: MultiHeadAttention, attend: Callable, *arguments: Tensor, **kind: bool) -> Call:
     queries, keys, values, mask = arguments
-    # With one-hot values, the weighted average is the weights themselves. So this asks the layer
-    # what it does, and holds for a layer that never makes the whole table, as a window does not.
+    # With one-hot values, the weighted average is the weights themselves. So these are the weights
+    # that the layer applies, whatever else it returns.
     count = keys.shape[2]
     one_hot = ops.broadcast_to(ops.eye(count, dtype="float32"), (*keys.shape[:3], count))
     weights = _array(attend(queries, keys, one_hot, mask)[0])[0]

@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hodl.errors import HodlError
 from hodl.plots.interactive import View, pack, still_table, view
@@ -66,6 +67,22 @@ def attention_explorer(
     }
     title = "Attention explorer: " + " ".join(map(_visible, first.words))
     return view("explorer", title, data, _still(first, head, note))
+
+
+def head_explorer(
+    words: Sequence[str],
+    queries: ArrayLike,
+    keys: ArrayLike,
+    values: ArrayLike,
+    weights: ArrayLike,
+    *,
+    word: int | str = -1,
+) -> View:
+    """Return the explorer for one head worked out by hand. Each array has a row for each word."""
+    given = {"queries": queries, "keys": keys, "values": values, "weights": weights}
+    arrays = {name: np.asarray(array, dtype=float)[None] for name, array in given.items()}
+    block = Attention("0", words, words, **arrays)
+    return attention_explorer([block], word=word)
 
 
 def _check(block: Attention) -> None:

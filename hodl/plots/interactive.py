@@ -96,7 +96,8 @@ def still_table(
     def cell(value: float, is_bold: bool) -> str:
         if np.isnan(value):
             return '<td bgcolor="#ffffff"></td>'
-        colour = to_hex(np.array(tint(SKY if value > 0 else ORANGE, round(abs(value) / limit, 2))))
+        red, green, blue = tint(SKY if value > 0 else ORANGE, round(abs(value) / limit, 2))
+        colour = to_hex((red, green, blue))
         text = f"<b>{value:z.2f}</b>" if is_bold else f"{value:z.2f}"
         return f'<td bgcolor="{colour}">{text}</td>'
 
