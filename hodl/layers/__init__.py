@@ -1,6 +1,6 @@
 """The Transformer's parts.
 
-Read them in this order: dot_product, multi_head, positions, encoder, decoder.
+Read them in this order: dot_product, multi_head, positions, encoder, decoder, window.
 """
 
 from hodl.layers.decoder import TransformerDecoder
@@ -9,13 +9,16 @@ from hodl.layers.encoder import TransformerEncoder
 from hodl.layers.masks import causal_mask
 from hodl.layers.multi_head import MultiHeadAttention
 from hodl.layers.positions import PositionalEmbedding, sinusoidal_positions
+from hodl.layers.window import WindowAttention, window_mask
 
 __all__ = [
     "MultiHeadAttention",
     "PositionalEmbedding",
     "TransformerDecoder",
     "TransformerEncoder",
+    "WindowAttention",
     "attention",
     "causal_mask",
     "sinusoidal_positions",
+    "window_mask",
 ]

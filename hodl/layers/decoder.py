@@ -1,9 +1,10 @@
 """The decoder block: an encoder block with one more step, in which it reads a second sentence."""
 
+from collections.abc import Callable
 from typing import Any
 
 import keras
-from keras import layers
+from keras import layers, ops
 
 from hodl.layers.common import Shape, Tensor, require_positive, require_width
 from hodl.layers.masks import for_every_query
@@ -25,7 +26,7 @@ class TransformerDecoder(layers.Layer):
         norm_first: normalize before each of the three steps, not after.
         causal: hide from each target position those that come after it.
         dropout: the share of each step's output that is zeroed in training.
-        activation: the feed-forward network's, by its name in Keras.
+        activation: the feed-forward network's: a function, or its name in Keras.
         epsilon: what layer norm adds to the variance before it divides.
         attention: another layer for the self-attention, called like `MultiHeadAttention`.
     """
@@ -40,7 +41,7 @@ class TransformerDecoder(layers.Layer):
         norm_first: bool = False,
         causal: bool = True,
         dropout: float = 0.0,
-        activation: str = "relu",
+        activation: str | Callable[[Tensor], Tensor] = "relu",
         epsilon: float = 1e-3,
         attention: keras.Layer | None = None,
         **kwargs: Any,
@@ -131,8 +132,8 @@ class TransformerDecoder(layers.Layer):
     ) -> Tensor:
         """Add the result of `work` to `hidden`, with the norm before or after."""
         if self.norm_first:
-            return hidden + self.drop(work(norm(hidden), *others), training=training)
-        return norm(hidden + self.drop(work(hidden, *others), training=training))
+            return ops.add(hidden, self.drop(work(norm(hidden), *others), training=training))
+        return norm(ops.add(hidden, self.drop(work(hidden, *others), training=training)))
 
     def _attend_to_target(self, hidden: Tensor, mask: Tensor, **options: bool) -> Tensor:
         mask = for_every_query(mask)

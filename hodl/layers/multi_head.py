@@ -77,19 +77,27 @@ class MultiHeadAttention(keras.layers.Layer):
         if mask is not None and len(mask.shape) == 3:
             mask = mask[:, None]  # (batch, 1, queries, keys): every head gets the same mask
 
+        heads, weights = self.attend(*self.split_heads(query, value, key), mask)
+        output = self.join_heads(heads)
+        return (output, weights) if return_attention_scores else output
+
+    def split_heads(self, query: Tensor, value: Tensor, key: Tensor) -> tuple[Tensor, ...]:
+        """Project the inputs to every head's queries, keys and values."""
         key = value if key is None else key
         queries = ops.swapaxes(self.query_dense(query), 1, 2)  # (batch, heads, queries, key_dim)
         keys = ops.swapaxes(self.key_dense(key), 1, 2)  # (batch, heads, keys, key_dim)
         values = ops.swapaxes(self.value_dense(value), 1, 2)  # (batch, heads, keys, key_dim)
-        heads, weights = self.attend(queries, keys, values, mask)
-        output = self.output_dense(ops.swapaxes(heads, 1, 2))  # (batch, queries, embed_dim)
-        return (output, weights) if return_attention_scores else output
+        return queries, keys, values
 
     def attend(
         self, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor
     ) -> tuple[Tensor, Tensor]:
         """Run all heads, `(batch, heads, length, key_dim)`. Other kinds of attention start here."""
         return attention(queries, keys, values, mask)
+
+    def join_heads(self, heads: Tensor) -> Tensor:
+        """Project `(batch, heads, queries, key_dim)` back to `(batch, queries, embed_dim)`."""
+        return self.output_dense(ops.swapaxes(heads, 1, 2))
 
     def get_config(self) -> dict[str, Any]:
         """Return the arguments that rebuild this layer."""

@@ -1,6 +1,18 @@
+import warnings
+
 import keras
 import numpy as np
 import pytest
+
+
+@pytest.fixture(autouse=True)
+def excused_warnings():
+    """Warnings are errors here, except those that Keras's own code gets from PyTorch."""
+    on_torch = keras.backend.backend() == "torch"
+    messages = ["Using a non-tuple sequence", "__array__ implementation"] if on_torch else []
+    for message in messages:
+        warnings.filterwarnings("ignore", message)
+    return messages
 
 
 @pytest.fixture

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import keras
 import numpy as np
 import pytest
@@ -184,23 +181,8 @@ def test_mixed_float16_stays_close_to_float32(randomize, gradients):
 
 
 def test_the_config_keeps_every_option():
-    options = VARIANTS[1] | {"causal": False, "dropout": 0.25}
+    options = VARIANTS[1] | {"causal": False, "dropout": 0.25, "activation": keras.activations.gelu}
     block = TransformerDecoder(6, 5, 3, attention=keras.layers.MultiHeadAttention(2, 4), **options)
     copy = TransformerDecoder.from_config(block.get_config())
     assert {name: getattr(copy, name) for name in options} == options
     assert isinstance(copy.attention_1, keras.layers.MultiHeadAttention)
-
-
-@pytest.mark.slow
-def test_a_saved_model_loads_in_a_new_process(tmp_path, randomize):
-    model = randomize(translator(**VARIANTS[1]))
-    model.save(tmp_path / "model.keras")
-    script = (
-        "import hodl, keras, numpy, warnings; warnings.simplefilter('error');"
-        "model = keras.saving.load_model('model.keras');"
-        "pair = [numpy.array([[5, 7, 0]]), numpy.array([[1, 2]])];"
-        "numpy.save('output.npy', model.predict(pair))"
-    )
-    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
-    expected = run(model, [[5, 7]], [[1, 2]])
-    np.testing.assert_allclose(np.load(tmp_path / "output.npy"), expected, atol=1e-5)

@@ -2,10 +2,15 @@ import math
 
 import numpy as np
 import pytest
+from keras.ops import convert_to_numpy as to_numpy
 
-from hodl import attention, causal_mask
+import hodl
 
 pytestmark = pytest.mark.filterwarnings("error")
+
+
+def attention(*arguments, **options):
+    return [to_numpy(result) for result in hodl.attention(*arguments, **options)]
 
 
 def by_loops(query, key, value, mask):
@@ -36,18 +41,18 @@ def test_agrees_with_the_formula_written_as_loops(seed):
 def test_the_mask_broadcasts(shape):
     vectors = np.random.default_rng(0).normal(size=(3, 3, 3, 3))
     mask = np.random.default_rng(1).random(shape) < 0.6
-    weights = np.asarray(attention(vectors, vectors, vectors, mask)[1])
+    weights = attention(vectors, vectors, vectors, mask)[1]
     np.testing.assert_array_equal(weights > 0, np.broadcast_to(mask, weights.shape))
 
 
 def test_a_query_with_nothing_to_attend_to_gets_zeros():
     output, weights = attention([[1.0]], [[1.0], [2.0]], [[3.0], [4.0]], [[False, False]])
-    assert np.asarray(output).tolist() == [[0]] and np.asarray(weights).tolist() == [[0, 0]]
+    assert output.tolist() == [[0]] and weights.tolist() == [[0, 0]]
 
 
 def test_a_huge_masked_score_stays_hidden():
     output, _ = attention([[1e6]], [[-1e6], [1e6]], [[3], [4]], [[1, 0]])
-    assert np.asarray(output).tolist() == [[3]]
+    assert output.tolist() == [[3]]
 
 
 def test_half_precision_does_not_overflow():
@@ -75,4 +80,4 @@ def test_shapes_that_do_not_fit_are_named(shapes, message):
 
 
 def test_causal_mask():
-    np.testing.assert_array_equal(causal_mask(3), np.tril(np.ones((3, 3), bool)))
+    np.testing.assert_array_equal(to_numpy(hodl.causal_mask(3)), np.tril(np.ones((3, 3), bool)))

@@ -1,15 +1,20 @@
-import subprocess
-import sys
+import math
 
 import keras
 import numpy as np
 import pytest
+from keras.ops import convert_to_numpy as to_numpy
 
 import HODL
 from hodl import PositionalEmbedding, TransformerEncoder
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 VARIANTS = [{}, {"norm_first": True, "key_dim": 2}, {"causal": True}]
+ACTIVATIONS = {
+    "relu": lambda x: np.maximum(x, 0),
+    "gelu": lambda x: x * (1 + np.vectorize(math.erf)(x / 2**0.5)) / 2,
+    keras.activations.tanh: np.tanh,
+}
 
 
 def tagger(**options):
@@ -24,7 +29,11 @@ def tagger(**options):
     )
 
 
-def in_numpy(block, inputs, mask):
+def run(model, inputs, **options):
+    return to_numpy(model(inputs, **options))
+
+
+def in_numpy(block, inputs, mask, activation="relu", epsilon=1e-3, **_):
     """The block for one sentence, a head at a time. Returns the output and the weights."""
     wq, bq, wk, bk, wv, bv, wo, bo = block.attention.get_weights()
     w1, b1, w2, b2 = block.dense_proj.get_weights()
@@ -34,7 +43,7 @@ def in_numpy(block, inputs, mask):
 
     def norm(x, layer):
         gain, shift = layer.get_weights()
-        return (x - x.mean(1)[:, None]) / np.sqrt(x.var(1)[:, None] + 1e-3) * gain + shift
+        return (x - x.mean(1)[:, None]) / np.sqrt(x.var(1)[:, None] + epsilon) * gain + shift
 
     def attend(x):
         total = bo
@@ -46,7 +55,7 @@ def in_numpy(block, inputs, mask):
         return total
 
     def feed(x):
-        return np.maximum(x @ w1 + b1, 0) @ w2 + b2
+        return ACTIVATIONS[activation](x @ w1 + b1) @ w2 + b2
 
     if block.norm_first:
         hidden = inputs + attend(norm(inputs, block.layernorm_1))
@@ -55,16 +64,20 @@ def in_numpy(block, inputs, mask):
     return norm(hidden + feed(hidden), block.layernorm_2), maps
 
 
-@pytest.mark.parametrize("options", VARIANTS)
+@pytest.mark.parametrize(
+    "options",
+    [*VARIANTS, {"activation": "gelu", "epsilon": 0.5}, {"activation": keras.activations.tanh}],
+)
 def test_agrees_with_numpy(options, randomize):
     inputs = np.random.default_rng(0).normal(size=(2, 4, 6)).astype("float32")
     mask = np.array([[True] * 4, [True, True, False, False]])
     block = TransformerEncoder(6, 5, 3, **options)
     block(inputs)
-    output, weights = randomize(block)(inputs, mask=mask), block.attention_weights(inputs, mask)
+    output = run(randomize(block), inputs, mask=mask)
+    weights = to_numpy(block.attention_weights(inputs, mask))
     for row in range(2):
-        expected_output, expected_weights = in_numpy(block, inputs[row], mask[row])
-        np.testing.assert_allclose(output[row], expected_output, atol=1e-4)
+        expected_output, expected_weights = in_numpy(block, inputs[row], mask[row], **options)
+        np.testing.assert_allclose(output[row], expected_output, atol=1e-5)
         np.testing.assert_allclose(weights[row], expected_weights, atol=1e-5)
 
 
@@ -80,14 +93,14 @@ def test_the_class_notebooks_sizes_and_names():
 def test_padding_changes_nothing(options, randomize):
     model, rng = randomize(tagger(**options)), np.random.default_rng(0)
     for ids in [[5, 7], *(list(rng.integers(1, 12, size=length)) for length in range(1, 7))]:
-        padded = model(np.array([ids + [0, 0]]))[:, : len(ids)]
-        np.testing.assert_allclose(padded, model(np.array([ids])), atol=1e-5)
+        padded = run(model, np.array([ids + [0, 0]]))[:, : len(ids)]
+        np.testing.assert_allclose(padded, run(model, np.array([ids])), atol=1e-5)
 
 
 @pytest.mark.parametrize("options", VARIANTS)
 def test_the_weights_that_are_read_hide_padding(options):
     embedding, block, _ = tagger(**options).layers
-    weights = np.asarray(block.attention_weights(embedding(np.array([[5, 7, 0]]))))
+    weights = to_numpy(block.attention_weights(embedding(np.array([[5, 7, 0]]))))
     assert weights.shape == (1, 3, 3, 3) and np.all(weights[..., 2] == 0)
 
 
@@ -96,8 +109,8 @@ def test_a_batch_equals_its_rows(batch, length, randomize):
     model, rng = randomize(tagger()), np.random.default_rng(batch)
     ids = rng.integers(1, 12, (batch, length))
     ids *= np.arange(length) <= rng.integers(length, size=(batch, 1))
-    rows = np.concatenate([model(row[None]) for row in ids])
-    np.testing.assert_allclose(model(ids), rows, atol=1e-5)
+    rows = np.concatenate([run(model, row[None]) for row in ids])
+    np.testing.assert_allclose(run(model, ids), rows, atol=1e-5)
 
 
 @pytest.mark.parametrize("norm_first", [False, True])
@@ -106,7 +119,7 @@ def test_the_future_never_leaks(norm_first, randomize):
     for kept in range(1, 8):
         ids = rng.integers(1, 11, size=(2, 8))
         changed = ids + (np.arange(8) >= kept)
-        before, after = np.asarray(model(ids)), np.asarray(model(changed))
+        before, after = run(model, ids), run(model, changed)
         np.testing.assert_array_equal(before[:, :kept], after[:, :kept])
         assert not np.allclose(before[:, kept], after[:, kept])
 
@@ -117,18 +130,18 @@ def test_without_positions_a_permutation_permutes_the_output(seed, randomize):
     inputs, order = rng.normal(size=(2, 7, 6)), rng.permutation(7)
     block = TransformerEncoder(6, 5, 3)
     block(inputs)
-    output = np.asarray(randomize(block, seed)(inputs))
-    np.testing.assert_allclose(block(inputs[:, order]), output[:, order], atol=1e-5)
+    output = run(randomize(block, seed), inputs)
+    np.testing.assert_allclose(run(block, inputs[:, order]), output[:, order], atol=1e-5)
 
 
 def test_an_empty_sentence_gives_finite_numbers():
-    assert np.isfinite(tagger()(np.array([[0, 0]]))).all()
+    assert np.isfinite(run(tagger(), np.array([[0, 0]]))).all()
 
 
 def test_dropout_acts_only_in_training():
     model, ids = tagger(dropout=0.5), np.array([[5, 7]])
-    np.testing.assert_array_equal(model(ids), model(ids))
-    assert not np.allclose(model(ids), model(ids, training=True))
+    np.testing.assert_array_equal(run(model, ids), run(model, ids))
+    assert not np.allclose(run(model, ids), run(model, ids, training=True))
 
 
 def test_a_wrong_width_gives_both_widths():
@@ -140,34 +153,27 @@ def test_a_wrong_width_gives_both_widths():
                 block(inputs)
 
 
-def test_mixed_float16_stays_close_to_float32(randomize):
+def test_mixed_float16_stays_close_to_float32(randomize, gradients):
     ids = np.array([[5, 7, 3, 0], [0, 0, 0, 0]])
-    targets = np.random.default_rng(0).normal(size=(2, 4, 6))
-    outputs, gradients = [], []
-    for dtype in ("float32", "mixed_float16"):
-        model = randomize(tagger(dtype=dtype))
-        assert model.outputs[0].dtype == dtype.removeprefix("mixed_")
-        outputs.append(np.asarray(model(ids), "float32"))
-        before = np.concatenate(model.get_weights(), axis=None)
-        model.compile(keras.optimizers.SGD(1.0), "mse", auto_scale_loss=False, run_eagerly=True)
-        model.train_on_batch(ids, targets)
-        gradients.append(before - np.concatenate(model.get_weights(), axis=None))
-    assert np.isfinite(gradients[1]).all() and np.abs(gradients[0]).max() > 0.05
-    np.testing.assert_allclose(*outputs, atol=0.02)
-    np.testing.assert_allclose(*gradients, atol=0.02)
+    full, half = (randomize(tagger(dtype=dtype)) for dtype in ("float32", "mixed_float16"))
+    assert (full.outputs[0].dtype, half.outputs[0].dtype) == ("float32", "float16")
+    np.testing.assert_allclose(run(half, ids), run(full, ids), atol=0.02)
+    expected = gradients(full, ids)
+    assert np.abs(expected).max() > 0.05
+    np.testing.assert_allclose(gradients(half, ids), expected, atol=0.02)
 
 
-@pytest.mark.parametrize("imports", ["import hodl, keras", "import keras, hodl"])
-def test_a_saved_model_loads_in_a_new_process(imports, tmp_path, randomize):
-    model = tagger(key_dim=2, norm_first=True, causal=True)
-    model.add(TransformerEncoder(6, 5, 3))
-    model.add(TransformerEncoder(6, 5, 2, attention=keras.layers.MultiHeadAttention(2, 4)))
-    randomize(model).save(tmp_path / "model.keras")
-    script = (
-        f"{imports}, numpy, warnings; warnings.simplefilter('error');"
-        "model = keras.saving.load_model('model.keras');"
-        "numpy.save('output.npy', model.predict(numpy.array([[5, 7, 0]])))"
-    )
-    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
-    expected = model(np.array([[5, 7, 0]]))
-    np.testing.assert_allclose(np.load(tmp_path / "output.npy"), expected, atol=1e-6)
+@pytest.mark.parametrize("activation", ["gelu", keras.activations.gelu])
+def test_the_config_keeps_the_activation_and_epsilon(activation):
+    config = TransformerEncoder(6, 5, 3, activation=activation, epsilon=1e-12).get_config()
+    block = TransformerEncoder.from_config(config)
+    assert block.dense_proj.layers[0].activation is keras.activations.gelu
+    assert block.layernorm_1.epsilon == block.layernorm_2.epsilon == 1e-12
+
+
+def test_a_config_without_them_gives_the_defaults():
+    config = TransformerEncoder(6, 5, 3, activation="gelu", epsilon=0.1).get_config()
+    del config["activation"], config["epsilon"]
+    block = TransformerEncoder.from_config(config)
+    assert block.dense_proj.layers[0].activation is keras.activations.relu
+    assert block.layernorm_1.epsilon == block.layernorm_2.epsilon == 1e-3

@@ -1,6 +1,7 @@
 import keras
 import numpy as np
 import pytest
+from keras.ops import convert_to_numpy as to_numpy
 
 from hodl import MultiHeadAttention, PositionalEmbedding
 
@@ -23,13 +24,13 @@ def test_agrees_with_keras(heads, key_dim, kind, randomize):
     ours.set_weights(randomize(theirs).get_weights())
     results = zip(ours(query, value, **options), theirs(query, value, **options), strict=True)
     for got, expected in results:
-        np.testing.assert_allclose(got, expected, atol=1e-5)
+        np.testing.assert_allclose(to_numpy(got), to_numpy(expected), atol=1e-5)
 
 
 def test_takes_the_padding_mask_from_keras():
     vectors = PositionalEmbedding(4, 9, 6)(np.array([[5, 7, 0, 0]]))
     _, weights = MultiHeadAttention(2, 3)(vectors, vectors, return_attention_scores=True)
-    assert np.all(np.asarray(weights)[..., 2:] == 0)
+    assert np.all(to_numpy(weights)[..., 2:] == 0)
 
 
 def test_builds_in_a_functional_model():

@@ -3,8 +3,9 @@ import math
 import keras
 import numpy as np
 import pytest
+from keras.ops import convert_to_numpy as to_numpy
 
-from hodl import PositionalEmbedding, sinusoidal_positions
+from hodl import PositionalEmbedding, TransformerEncoder, sinusoidal_positions
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 KINDS = ["learned", "sinusoidal"]
@@ -12,7 +13,7 @@ KINDS = ["learned", "sinusoidal"]
 
 def test_adds_the_two_tables():
     layer = PositionalEmbedding(sequence_length=4, input_dim=9, output_dim=3)
-    output = layer(np.array([[5, 5, 7]]))
+    output = to_numpy(layer(np.array([[5, 5, 7]])))
     words, places = layer.token_embeddings.get_weights()[0], layer.get_weights()[1]
     assert (words.shape, places.shape) == ((9, 3), (4, 3))
     np.testing.assert_array_equal(places, layer.position_embeddings.get_weights()[0])
@@ -26,12 +27,27 @@ def test_builds_on_symbolic_inputs(shape, dtype, positions):
     layer = PositionalEmbedding(4, 9, 3, positions=positions)
     batch = np.array([[5, 7, 0]])
     output = keras.Model(ids, layer(ids)).predict(batch, verbose=0)
-    np.testing.assert_allclose(output, layer(batch), atol=1e-6)
+    np.testing.assert_allclose(output, to_numpy(layer(batch)), atol=1e-6)
 
 
 def test_id_0_makes_the_mask():
     mask = PositionalEmbedding(4, 9, 3).compute_mask(np.array([[5.0, 0.0]]))
-    assert np.asarray(mask).tolist() == [[True, False]]
+    assert to_numpy(mask).tolist() == [[True, False]]
+
+
+@pytest.mark.parametrize("padding_id, seen", [(0, [1, 0, 1]), (8, [1, 1, 0]), (None, [1, 1, 1])])
+def test_the_padding_id_decides_what_the_next_block_sees(padding_id, seen):
+    config = PositionalEmbedding(4, 9, 3, padding_id=padding_id).get_config()
+    vectors = PositionalEmbedding.from_config(config)(np.array([[5, 0, 8]]))
+    weights = to_numpy(TransformerEncoder(3, 2, 1).attention_weights(vectors))
+    assert (weights[0, 0] > 0).tolist() == [seen] * 3
+
+
+def test_a_config_without_a_padding_id_pads_with_0():
+    config = PositionalEmbedding(4, 9, 3, padding_id=8).get_config()
+    del config["padding_id"]
+    mask = PositionalEmbedding.from_config(config).compute_mask(np.array([[8, 0]]))
+    assert to_numpy(mask).tolist() == [[True, False]]
 
 
 @pytest.mark.parametrize("positions", KINDS)
@@ -46,6 +62,9 @@ def test_too_long_an_input_gives_both_lengths(positions):
         layer(keras.Input((5,)))
 
 
+@pytest.mark.skipif(
+    keras.backend.backend() != "tensorflow", reason="only TensorFlow traces an unknown length"
+)
 @pytest.mark.parametrize("jit_compile", [False, True])
 def test_too_long_an_input_fails_in_a_graph_that_takes_any_length(jit_compile):
     model = keras.Sequential([keras.Input((None,), dtype="int32"), PositionalEmbedding(4, 9, 3)])
@@ -68,7 +87,7 @@ def test_sinusoids_follow_the_paper(width):
 
 def test_sinusoids_are_added_and_not_trained():
     layer = PositionalEmbedding(4, 9, 5, positions="sinusoidal")
-    output = layer(np.array([[5, 7]]))
+    output = to_numpy(layer(np.array([[5, 7]])))
     (words,) = layer.get_weights()
     np.testing.assert_allclose(output[0], words[[5, 7]] + sinusoidal_positions(2, 5), atol=1e-6)
 
@@ -76,7 +95,7 @@ def test_sinusoids_are_added_and_not_trained():
 def test_float_ids_are_not_rounded_by_mixed_precision():
     layer = PositionalEmbedding(2, 3000, 4, dtype="mixed_float16")
     ids = np.array([[2049, 2051]])
-    np.testing.assert_array_equal(layer(ids.astype("float32")), layer(ids))
+    np.testing.assert_array_equal(to_numpy(layer(ids.astype("float32"))), to_numpy(layer(ids)))
 
 
 def test_bad_arguments_are_named():
