@@ -86,9 +86,17 @@ class BERT(keras.Model):
         self.build((None, None))
 
     @classmethod
-    def from_pretrained(cls, name: Name) -> "BERT":
-        """Load a published BERT from a folder, or by its name on the Hugging Face Hub."""
-        model = cls(**bert_weights.read_settings(name))
+    def from_pretrained(cls, name: Name, *, num_blocks: int | None = None) -> "BERT":
+        """Load a published BERT from a folder, or by its name on the Hugging Face Hub.
+
+        `num_blocks` keeps only the first blocks. The fill-in head reads the last, so it goes too.
+        """
+        settings = bert_weights.read_settings(name)
+        if num_blocks not in (None, published := settings["num_blocks"]):
+            if num_blocks not in range(1, published):
+                raise HodlError(f"num_blocks must be from 1 to {published}, not {num_blocks!r}.")
+            settings |= {"num_blocks": num_blocks, "fill_in_head": False}
+        model = cls(**settings)
         bert_weights.load_into(model, name)
         return model
 

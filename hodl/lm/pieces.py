@@ -1,13 +1,11 @@
 """Words have tags, and BERT reads pieces. This lines the two up."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from hodl.tokenizers import WordPiece
+from hodl.tokenizers import WordPiece
 
 
-def encode_words(tokenizer: "WordPiece", words: Sequence[str]) -> tuple[list[int], list[int]]:
+def encode_words(tokenizer: WordPiece, words: Sequence[str]) -> tuple[list[int], list[int]]:
     """Return the ids of `[CLS]`, the words' pieces and `[SEP]`, and where each word starts."""
     ids, starts = [tokenizer.token_id("[CLS]")], []
     for word in words:

@@ -1,0 +1,51 @@
+"""Masked language modelling: hide some tokens, and ask the model what they were."""
+
+from collections.abc import Collection
+
+import numpy as np
+from keras import ops
+from numpy.typing import ArrayLike
+
+from hodl.errors import HodlError
+from hodl.lm.bert import BERT
+from hodl.tokenizers import WordPiece
+
+
+def mask_tokens(
+    ids: ArrayLike,
+    *,
+    mask_id: int,
+    vocab_size: int,
+    special_ids: Collection[int],
+    rate: float = 0.15,
+    seed: int | np.random.Generator = 0,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the model's inputs, and True where it must name the original. Both are like `ids`.
+
+    Each token is chosen with the chance `rate`. Of those chosen, 80% become `mask_id`, 10% become
+    a random token, and 10% stay. `special_ids`, such as padding, are never chosen and never put in.
+    """
+    ids, rng = np.asarray(ids), np.random.default_rng(seed)
+    if not 0 <= rate <= 1:
+        raise HodlError(f"rate is a chance from 0 to 1, but is {rate!r}.")
+    if ids.dtype.kind not in "iu":
+        raise HodlError(f"ids must be whole numbers, but are of the type {ids.dtype}.")
+    ordinary = np.setdiff1d(np.arange(vocab_size), [mask_id, *special_ids])
+    chosen = np.isin(ids, ordinary) & (rng.random(ids.shape) < rate)
+    draws, random_ids = rng.random(ids.shape), rng.choice(ordinary, ids.shape)
+    changed = np.select([draws < 0.8, draws < 0.9], [mask_id, random_ids], ids)
+    return np.where(chosen, changed, ids), chosen
+
+
+def fill_in(model: BERT, tokenizer: WordPiece, text: str, top: int = 5) -> dict[str, float]:
+    """Return the `top` likeliest tokens for the one [MASK] in `text`, with their probabilities."""
+    ids = tokenizer.encode(f"[CLS] {text} [SEP]")
+    mask_id = tokenizer.token_id("[MASK]")
+    if ids.count(mask_id) != 1:
+        raise HodlError(f"The text needs exactly one [MASK], but has {ids.count(mask_id)}.")
+    if top < 1:
+        raise HodlError(f"top must be at least 1, but is {top}.")
+    logits = model.to_logits(model(ids)[ids.index(mask_id)])
+    probabilities = ops.convert_to_numpy(ops.softmax(logits[: tokenizer.vocab_size]))
+    likeliest = np.argsort(-probabilities)[:top]
+    return {tokenizer.token(id): float(probabilities[id]) for id in likeliest}
