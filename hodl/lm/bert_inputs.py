@@ -57,7 +57,9 @@ def read_inputs(
 
 
 def _is_ragged(rows: Any) -> bool:
-    is_rows = isinstance(rows, list | tuple) and all(np.ndim(row) == 1 for row in rows)
+    if not isinstance(rows, list | tuple):
+        return False
+    is_rows = all(isinstance(row, list | tuple) or np.ndim(row) == 1 for row in rows)
     return is_rows and len({len(row) for row in rows}) > 1
 
 
@@ -70,7 +72,9 @@ def _whole_numbers(name: str, values: Any, limit: int, padding: int) -> np.ndarr
     except ValueError as error:
         raise HodlError(f"{name} must be whole numbers in rows: {error}") from error
     if array.dtype.kind not in "biuf":
-        raise HodlError(f"{name} must be whole numbers. A tokenizer's `encode` turns text into ids.")
+        raise HodlError(
+            f"{name} must be whole numbers. A tokenizer's `encode` turns text into ids."
+        )
     wrong = array[(array < 0) | (array >= limit) | (array != np.floor(array.astype(float)))]
     if wrong.size:
         raise HodlError(f"{name} must be whole numbers from 0 to {limit - 1}, but has {wrong[0]}.")
