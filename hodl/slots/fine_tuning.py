@@ -1,0 +1,180 @@
+"""Turn a pretrained BERT into a tagger: add one dense layer, and train a little more."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import keras
+import numpy as np
+import pandas as pd
+from keras import ops
+
+from hodl.errors import HodlError
+from hodl.layers.common import Tensor
+from hodl.lm import BERT
+from hodl.lm.pieces import encode_words
+from hodl.slots.augmentation import Swapper
+from hodl.slots.decoding import may_follow, viterbi
+from hodl.slots.examples import Example, read_examples
+from hodl.slots.packing import ROW_LENGTH, Packing
+from hodl.slots.recipe import Recipe
+from hodl.slots.scores import Score, score
+from hodl.tokenizers import WordPiece
+
+NO_TAG = -1  # The loss skips these: [CLS], [SEP], padding, and a word's later pieces.
+# The new layer has further to go than the pretrained ones. Scaled up, its steps count for more.
+HEAD_SCALE = 4.0
+COMPILE_FROM = 100  # In steps. XLA takes some seconds to compile, which a short run never repays.
+
+
+@dataclass(frozen=True)
+class FineTuning:
+    """How to fine-tune.
+
+    Attributes:
+        epochs: passes over the data; it need not be a whole number.
+        rows: packed rows in a batch.
+        learning_rate: Adam's, at its peak.
+        swap, balance: as in `Recipe`.
+    """
+
+    epochs: float = 4.0
+    rows: int = 6
+    learning_rate: float = 5e-4
+    swap: float = 0.5
+    balance: float = 0.5
+
+    def __post_init__(self) -> None:
+        for name in ("epochs", "rows", "learning_rate"):
+            if not 0 < getattr(self, name) < math.inf:
+                raise HodlError(f"{name} must be above 0, but is {getattr(self, name)!r}.")
+
+
+class PieceTagger:
+    """A BERT and one dense layer, which tags each word by its first piece. `train` makes one."""
+
+    def __init__(self, bert: BERT, tokenizer: WordPiece, tags: Sequence[str]) -> None:
+        if tokenizer.vocab_size > bert.vocab_size:
+            raise HodlError(
+                f"The tokenizer has {tokenizer.vocab_size} tokens, and the model only "
+                f"{bert.vocab_size}. Load both from the same name."
+            )
+        self.bert, self.tokenizer, self.tags = bert, tokenizer, list(tags)
+        self.network = PieceNetwork(bert, len(tags))
+
+    @classmethod
+    def train(
+        cls,
+        frame: pd.DataFrame,
+        bert: BERT,
+        tokenizer: WordPiece,
+        *,
+        seed: int = 0,
+        settings: FineTuning | None = None,
+    ) -> "PieceTagger":
+        """Fine-tune on the columns `query` and `slot filling`. This changes `bert`'s blocks."""
+        examples, settings = read_examples(frame), settings or FineTuning()
+        tags = {tag for example in examples for tag in example.tags}
+        tagger = cls(bert, tokenizer, ["O", *sorted(tags - {"O"})])
+        *inputs, targets = tagger._make_rows(examples, settings, seed)
+        steps = len(targets) // settings.rows
+
+        # Raise the learning rate over the first tenth of the steps, then lower it to 0.
+        peak, warm_up = settings.learning_rate, steps // 10 + 1
+        schedule = keras.optimizers.schedules.CosineDecay(
+            peak / warm_up, max(steps - warm_up, 1), warmup_target=peak, warmup_steps=warm_up
+        )
+        optimizer = keras.optimizers.Adam(schedule, beta_2=0.98)
+        tagger.network.compile(optimizer, jit_compile=steps >= COMPILE_FROM)
+        tagger.network.fit(tuple(inputs), targets, settings.rows, shuffle=False, verbose=0)
+        return tagger
+
+    @property
+    def parameters(self) -> int:
+        """The number of parameters, frozen ones included."""
+        return self.network.count_params()
+
+    def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
+        """Return the best valid sequence of tags for each sentence, which is a list of words."""
+        if any(isinstance(words, str) for words in sentences):
+            raise HodlError("Give a list of sentences, each a list of words: [text.split()].")
+        encoded = [encode_words(self.tokenizer, words) for words in sentences]
+        transitions = np.where(may_follow(self.tags), 0, -np.inf)
+        results: list[list[str]] = [[] for _ in encoded]
+        # Sentences of like length share a batch, so that little of it is padding.
+        order = sorted(range(len(encoded)), key=lambda index: len(encoded[index][0]))
+        for first in range(0, len(order), 64):
+            batch = order[first : first + 64]
+            scores = self.network.score_tags(self.bert([encoded[index][0] for index in batch]))
+            for index, row in zip(batch, ops.convert_to_numpy(scores), strict=True):
+                if starts := encoded[index][1]:
+                    results[index] = [self.tags[tag] for tag in viterbi(row[starts], transitions)]
+        return results
+
+    def evaluate(self, frame: pd.DataFrame) -> Score:
+        """Tag a frame's queries, and score the result against its tags."""
+        examples = read_examples(frame)
+        predicted = self.tag([example.words for example in examples])
+        return score([example.tags for example in examples], predicted)
+
+    def _make_rows(
+        self, examples: Sequence[Example], settings: FineTuning, seed: int
+    ) -> list[np.ndarray]:
+        """Return ids, positions, sentence ids and tag ids for all epochs, `(rows, ROW_LENGTH)`."""
+        swapper = Swapper(examples, Recipe(swap=settings.swap, balance=settings.balance), seed)
+        epochs = [self._pack(swapper.epoch())]
+        steps = math.ceil(settings.epochs * len(epochs[0][0]) / settings.rows)
+        while sum(len(epoch[0]) for epoch in epochs) < steps * settings.rows:
+            epochs.append(self._pack(swapper.epoch()))
+        return [np.concatenate(part)[: steps * settings.rows] for part in zip(*epochs, strict=True)]
+
+    def _pack(self, examples: Sequence[Example]) -> list[np.ndarray]:
+        longest, parts = min(ROW_LENGTH, self.bert.context_length), []
+        tag_ids = {tag: index for index, tag in enumerate(self.tags)}
+        for words, tags, _ in examples:
+            ids, starts = encode_words(self.tokenizer, words)
+            columns = np.stack([ids, np.arange(len(ids)) % longest, [NO_TAG] * len(ids)], axis=1)
+            columns[starts, 2] = [tag_ids[tag] for tag in tags]
+            parts += [columns[start : start + longest] for start in range(0, len(ids), longest)]
+        packing = Packing([len(part) for part in parts])
+        ids, positions, targets = np.moveaxis(packing.pack(np.concatenate(parts)), -1, 0)
+        targets = np.where(packing.sentence_ids > 0, targets, NO_TAG)
+        return [ids, positions, packing.sentence_ids, targets]
+
+
+class PieceNetwork(keras.Model):
+    """Reads packed rows of ids, positions and sentence ids, and scores the tags of every piece."""
+
+    def __init__(self, bert: BERT, num_tags: int) -> None:
+        super().__init__()
+        self.bert = bert
+        self.tag_head = keras.layers.Dense(num_tags, kernel_initializer="zeros")
+        self.tag_head.build((None, None, bert.embed_dim))
+        self.built = True
+
+    @property
+    def trainable_weights(self) -> list[keras.Variable]:
+        """Leave the tables frozen: a word that training lacks then stays beside those it has."""
+        layers = [*self.bert.blocks, self.tag_head]
+        return [weight for layer in layers for weight in layer.trainable_weights]
+
+    trainable_variables = trainable_weights
+
+    def call(self, inputs: tuple[Tensor, Tensor, Tensor]) -> Tensor:
+        """Return `(rows, length, tags)`. There is no dropout: the run is too short to need it."""
+        ids, positions, sentence_ids = inputs
+        together = sentence_ids[:, :, None] == sentence_ids[:, None, :]  # (rows, queries, keys)
+        vectors = self.bert.embed(ids, positions=positions)
+        return self.score_tags(self.bert.transform(vectors, together, training=False))
+
+    def score_tags(self, hidden: Tensor) -> Tensor:
+        """Turn hidden states into scores, `(rows, length, tags)`."""
+        return HEAD_SCALE * self.tag_head(hidden)
+
+    def compute_loss(
+        self, x: Any, y: Any, y_pred: Any, sample_weight: Any = None, training: bool = True
+    ) -> Tensor:
+        """Return the mean cross-entropy of the pieces that have a tag."""
+        chosen = ops.cast(y[..., None] == ops.arange(y_pred.shape[-1], dtype=y.dtype), "float32")
+        return -ops.sum(ops.log_softmax(y_pred) * chosen) / ops.maximum(ops.sum(chosen), 1)
