@@ -83,7 +83,8 @@ def write_published() -> None:
 
 def answer(folder: Path, exchange: Path) -> None:
     """For the benchmark: run each batch in an .npz file, and replace the file with the outputs."""
-    model, results = load(folder), {}
+    model = load(folder)
+    results: dict[str, np.ndarray] = {}
     with np.load(exchange) as batches:
         for case, (ids, segment_ids) in batches.items():
             results |= {f"{case}/{key}": out for key, out in run(model, ids, segment_ids).items()}
