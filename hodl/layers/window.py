@@ -45,7 +45,7 @@ class WindowAttention(MultiHeadAttention):
     ) -> None:
         super().__init__(num_heads, key_dim, **kwargs)
         require_positive(window=window)
-        if not isinstance(global_tokens, Integral) or global_tokens < 0:
+        if not isinstance(global_tokens, int | Integral) or global_tokens < 0:
             raise ValueError(f"global_tokens must be a count, 0 or more, but is {global_tokens!r}.")
         self.window, self.global_tokens = int(window), int(global_tokens)
 

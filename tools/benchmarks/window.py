@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
 from functools import partial
 from multiprocessing import get_context
+from typing import Any
 
 import numpy as np
 import psutil
@@ -35,6 +36,7 @@ def costs(window: int | None) -> dict[int, tuple[float, float]]:
 
     from hodl.layers import MultiHeadAttention, WindowAttention
 
+    layer: Any
     if window:
         layer = WindowAttention(HEADS, KEY_DIM, window, global_tokens=GLOBAL_TOKENS)
     else:
