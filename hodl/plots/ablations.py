@@ -11,22 +11,36 @@ from hodl.plots.style import BLUE, GREEN, GREY, INK, ORANGE, RED, canvas, litera
 
 
 def seed_dots(
-    scores: Mapping[str, ArrayLike], *, title: str = "", axis: str = "span F1 (points)"
+    scores: Mapping[str, ArrayLike],
+    *,
+    title: str = "",
+    axis: str = "span F1 (points)",
+    band: bool = True,
 ) -> Figure:
-    """Draw a row for each name and a dot for each score. A band marks the first row's range."""
+    """Draw a row for each name and a dot for each score. A `band` marks the first row's range."""
     figure, axes = canvas(7.5, 1.2 + 0.42 * len(scores))
     for row, values in enumerate(map(np.asarray, scores.values())):
-        if row == 0:
+        if band and row == 0:
             axes.axvspan(values.min(), values.max(), color=tint(BLUE, 0.25), zorder=0)
         heights = row + np.linspace(-0.15, 0.15, len(values))  # Apart, so equal scores all show.
         axes.scatter(values, heights, s=30, color=ORANGE if row else BLUE, ec="white", lw=0.5)
-        mean = f"{values.mean():.1f}"
+        mean = f"{np.round(values.mean(), 1):.1f}"  # Rounds a half as a data frame does.
         axes.text(1.02, row, mean, transform=axes.get_yaxis_transform(), va="center", color=INK)
     axes.text(1.02, 1.0, "mean", transform=axes.transAxes, va="bottom", color=GREY)
     axes.set_yticks(range(len(scores)), map(literal, scores))
     axes.set(ylim=(len(scores) - 0.5, -0.5), xlabel=axis, title=literal(title))
     axes.grid(axis="y", color=tint(GREY, 0.25))
     axes.set_axisbelow(True)
+    return figure
+
+
+def bootstrap(scores: ArrayLike, low: float, high: float, *, title: str = "") -> Figure:
+    """Draw a histogram of scores, with a band from `low` to `high` for the middle 95%."""
+    figure, axes = canvas(7.5, 2.9)
+    axes.axvspan(low, high, color=tint(BLUE), label=f"95% of the draws:\n{low:.1f} to {high:.1f}")
+    axes.hist(scores, bins=20, color=BLUE, edgecolor="white")
+    axes.set(xlabel="span F1 (points)", ylabel="draws", title=literal(title))
+    figure.legend(loc="outside right center")
     return figure
 
 

@@ -10,22 +10,22 @@ from hodl.plots.style import COLOURS, GREY, PURPLE
 
 def multi_head() -> Figure:
     """Draw three heads that read the same vectors, and are concatenated and projected."""
-    figure, axes = sheet(10.4, 3.3)
-    box(axes, (0.9, 1.75), "vectors\n(length, embed_dim)", (1.6, 0.7), GREY, fontsize=10)
+    figure, axes = sheet(8.6, 4.9)
+    box(axes, (3.9, 4.55), "vectors  (length, embed_dim)", (2.8, 0.42), GREY, fontsize=10)
     for head, colour in enumerate(COLOURS[:3]):
-        y, slot = 2.8 - 1.05 * head, 2.2 - 0.45 * head
-        arrow(axes, (1.7, 1.95 - 0.2 * head), (2.3, y))
+        x, slot = 1.6 + 2.3 * head, 2.4 + 1.5 * head
+        arrow(axes, (3.2 + 0.7 * head, 4.34), (x, 3.88))
         text = f"head {head}\nits own $W_Q$, $W_K$, $W_V$"
-        box(axes, (3.25, y), text, (1.9, 0.7), colour, fontsize=10)
-        arrow(axes, (4.2, y), (5.0, slot), colour)
-        box(axes, (5.7, slot), "(length, key_dim)", (1.4, 0.45), colour, fontsize=10)
-    label(axes, (5.7, 2.7), "concatenate")
-    label(axes, (5.7, 0.6), "(length, heads × key_dim)", fontsize=10)
-    arrow(axes, (6.4, 1.75), (7.15, 1.75))
-    box(axes, (7.55, 1.75), r"$\times\, W_O$", (0.8, 0.45), PURPLE)
-    label(axes, (7.55, 2.25), "project")
-    arrow(axes, (7.95, 1.75), (8.65, 1.75))
-    box(axes, (9.45, 1.75), "output\n(length, embed_dim)", (1.6, 0.7), GREY, fontsize=10)
+        box(axes, (x, 3.55), text, (2.0, 0.66), colour, fontsize=10)
+        arrow(axes, (x, 3.22), (slot, 2.7), colour)
+        box(axes, (slot, 2.3), "(length, key_dim)", (1.5, 0.8), colour, fontsize=10)
+    label(axes, (1.5, 2.3), "concatenate:\nside by side", ha="right")
+    label(axes, (6.3, 2.3), "(length, heads × key_dim)\nstill one row a word", ha="left", size=10)
+    arrow(axes, (3.9, 1.9), (3.9, 1.5))
+    box(axes, (3.9, 1.28), r"$\times\, W_O$", (0.9, 0.44), PURPLE)
+    label(axes, (3.3, 1.28), "project", ha="right")
+    arrow(axes, (3.9, 1.06), (3.9, 0.62))
+    box(axes, (3.9, 0.4), "output  (length, embed_dim)", (2.8, 0.42), GREY, fontsize=10)
     return figure
 
 

@@ -20,10 +20,12 @@ def draw_matrix(
     title: str = "",
     digits: int | None = 2,
     limit: float | None = None,
+    by_row: bool = False,
 ) -> None:
     """Shade `values`, `(rows, columns)`, on `axes`: blue above 0, red below, darkest at `limit`.
 
-    Each number is written in its cell with `digits` decimals, unless that is None.
+    Each number is written in its cell with `digits` decimals, unless that is None. With `by_row`,
+    each row is darkest at its own largest number.
     """
     table = np.asarray(values, dtype=float)
     if table.shape != (len(rows), len(columns)):
@@ -31,8 +33,10 @@ def draw_matrix(
             f"The values have the shape {table.shape}, but there are "
             f"{len(rows)} row labels and {len(columns)} column labels."
         )
-    limit = limit or float(np.abs(table[np.isfinite(table)]).max(initial=1e-9))
-    axes.imshow(table, cmap="RdBu", vmin=-limit, vmax=limit, aspect="auto")
+    sizes = np.where(np.isfinite(table), np.abs(table), 0)
+    shades = table / sizes.max(axis=1, keepdims=True, initial=1e-9) if by_row else table
+    limit = 1.0 if by_row else limit or float(sizes.max(initial=1e-9))
+    axes.imshow(shades, cmap="RdBu", vmin=-limit, vmax=limit, aspect="auto")
     room = axes.bbox.width / axes.figure.dpi - _inches(rows) / 2
     slanted = _inches(columns) * len(columns) > room
     axes.set_xticks(range(len(columns)), map(literal, columns), rotation=45 if slanted else 0)
@@ -45,7 +49,8 @@ def draw_matrix(
     axes.set_title(literal(title))
     if digits is not None:
         for (row, column), value in np.ndenumerate(table):
-            colour = "white" if np.isfinite(value) and abs(value) > 0.6 * limit else INK
+            is_dark = np.isfinite(value) and abs(shades[row, column]) > 0.6 * limit
+            colour = "white" if is_dark else INK
             text = f"{value:z.{digits}f}"
             axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=9.5)
 
@@ -61,11 +66,12 @@ def matrix(
     *,
     title: str = "",
     digits: int | None = 2,
+    by_row: bool = False,
 ) -> Figure:
     """Draw one labelled table of `values`, `(rows, columns)`."""
     width = 1.2 + _inches(rows) + min(max(0.62, _inches(columns) + 0.2), 1.1) * len(columns)
     figure, axes = canvas(min(max(4.0, width), 10.5), 1.0 + 0.38 * len(rows))
-    draw_matrix(axes, values, rows, columns, title=title, digits=digits)
+    draw_matrix(axes, values, rows, columns, title=title, digits=digits, by_row=by_row)
     return figure
 
 

@@ -6,11 +6,13 @@
 
 The Transformer is the network inside nearly every modern language model. It is built from a few
 small ideas, and each can be checked by hand. You will build them one at a time, starting from a dot
-product, train the result to understand real questions about flights, and end with a working flight
-search.
+product, train the result to understand real questions about flights, and turn it into a working
+flight search. Then the same parts become two famous language models, GPT and BERT, and drive a
+robot.
 
-You need Python, some NumPy, and to have trained a dense network in Keras once. You do not need a
-GPU. After this lesson you can run a lesson, solve an exercise, and get yourself unstuck.
+You need Python, some NumPy, and to have trained a dense network in Keras once. Some cells use
+pandas to hold tables; you need only read their output. You do not need a GPU. After this lesson you
+can run a lesson, solve an exercise, and get yourself unstuck.
 
 *About 10 minutes. The code runs in a few seconds.*
 
@@ -45,6 +47,7 @@ wrong guess shows you what there is to learn. What shape comes out?
 """
 
 # %%
+keras.utils.set_random_seed(0)
 sentence = np.random.default_rng(0).normal(size=(1, 6, 8))
 block = hodl.TransformerEncoder(embed_dim=8, dense_dim=32, num_heads=2)
 print("in: ", sentence.shape)
@@ -54,6 +57,19 @@ print("out:", tuple(keras.ops.shape(block(sentence))))
 """
 The same shape: 6 words in and 6 words out, each rewritten in the light of the others. If you see
 those two lines, your set-up works. By lesson 06 you will have built this block yourself.
+
+Some figures are interactive. This one, the **attention explorer**, looks inside the block. Point at
+a word in the upper row: the lines show how much it takes from each of the others. Our numbers were
+random, so the pattern means nothing yet. By lesson 04 you will know what every column says.
+"""
+
+# %% tags=["varies"]
+hodl.explore(block, "the train slowly left the station", inputs=sentence)
+
+# %% [markdown]
+"""
+If you see a plain table and no buttons, you are looking at a saved copy, as on GitHub. Run the
+cell, and it comes alive.
 
 ## The map
 """
@@ -77,7 +93,14 @@ course_map(
             "09 A better\ntagger",
             "10 From question\nto flights",
         ],
-    }
+        "Language models": [
+            "11 Tokenizers:\ntext into pieces",
+            "12 GPT: predict\nthe next token",
+            "13 BERT: fill in\nthe blank",
+        ],
+        "Further afield": ["14 Long\nsequences", "15 Actions as\ntokens: a robot"],
+    },
+    per_row=3,
 )
 
 # %% [markdown]
@@ -85,8 +108,8 @@ course_map(
 Each lesson takes about an hour, and builds on the ideas before it. Its code stands alone, so you
 can stop between lessons. The [glossary](glossary.md) has every term, in English and Chinese.
 
-Our example is flight questions, but the block does not know that. It takes any sequence of vectors,
-which is why the same design turns up in so many places.
+Our first example is flight questions, but the block does not know that. It takes any sequence of
+vectors, which is why the same design turns up in so many places.
 
 | Field | The sequence is made of | An example |
 |---|---|---|
@@ -154,9 +177,9 @@ progress("00")
 
 # %% [markdown]
 """
-Two more helpers turn up in the lessons' cells, and you can read past both. `lesson.claim(...)` checks
-that a run agrees with the text, and tells you if it does not. `lesson.budget(15, quick=3)` is simply
-15; the course's own tests use the smaller number, to save time.
+Two more helpers turn up in the lessons' cells, and you can read past both. `lesson.claim(...)`
+checks that a run agrees with the text, and tells you if it does not. `lesson.budget(15, quick=3)`
+is simply 15; the course's own tests use the smaller number, to save time.
 
 ## When you see a `NameError`
 

@@ -54,8 +54,8 @@ Think of a booking form with blanks for the origin, the destination, the day and
 blank is a **slot**, and finding the words that go in it is **slot filling**. (Elsewhere you will
 see those words called *entities*.)
 
-Once the slots are filled, ordinary code does the rest. Here is the last step on a made-up
-timetable, with pandas as the database.
+Once the slots are filled, ordinary code does the rest, though lesson 10 will show that it takes
+care. Here is the last step on a made-up timetable, with pandas as the database.
 """
 
 # %%
@@ -73,9 +73,10 @@ print(timetable.query(conditions).to_string(index=False))
 
 # %% [markdown]
 """
-The first step is the hard one. People ask for the same flights in endless ways: *get me to
-LaGuardia from Boston*, *I'm in Boston and need to be at LaGuardia*. No list of rules covers them
-all, so we want a network to learn it from examples.
+The first step is the one that needs to understand English. People ask for the same flights in
+endless ways: *get me to LaGuardia from Boston*, *I'm in Boston and need to be at LaGuardia*. Rules
+for this run to over a thousand lines, and serve only flights (lesson 10). So we want a network to
+learn it from examples.
 
 ## One tag for each word
 
@@ -159,9 +160,9 @@ train.head(3)
 # %% [markdown]
 """
 A tagger may learn from the **training** questions. The **test** questions are kept back to score
-it. The column `query` holds the question, and `slot filling` holds its correct tags, which are
-called the **gold** tags. The **intent** says what the whole question is after: a flight, a fare, a
-taxi. We will leave it aside.
+it. The column `query` holds the English question (not the SQL), and `slot filling` holds its
+correct tags, which are called the **gold** tags. The **intent** says what the whole question is
+after: a flight, a fare, a taxi. We will leave it aside.
 
 Split the text into lists, and look at the first question.
 """
@@ -253,8 +254,8 @@ draw.padded_batch(sample, title=f"16 test questions from {data_name}, padded to 
 # %% [markdown]
 """
 Only the blue squares hold anything that the database needs. On ATIS 66% of the positions are
-padding, and a blank is trivial to tag. An accuracy that counts the blanks, as Keras's does unless it
-is told which they are, hands out all those points for free.
+padding, and a blank is trivial to tag. An accuracy that counts the blanks, as Keras's does unless
+it is told which they are, hands out all those points for free.
 """
 
 
@@ -608,8 +609,8 @@ evidence. Here is our sentence without them: which city is the destination?
 on friday*, each word still gets its tag, and a slot name simply occurs twice. But the tags do not
 say which day goes with which flight. A later step has to work that out, or ask.
 
-**What about filler words, such as *okay* and *please*?** They are tagged `O`, like any other word that
-fills no slot. Nobody has to list them or clean them out: a tagger learns it from the examples.
+**What about filler words, such as *okay* and *please*?** They are tagged `O`, like any other word
+that fills no slot. Nobody has to list them or clean them out: a tagger learns it from the examples.
 """
 
 # %% tags=["varies"]

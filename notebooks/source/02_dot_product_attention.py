@@ -21,6 +21,7 @@ import hodl
 from hodl import plots
 from hodl.exercises import check, hint, progress, solution
 from hodl.plots import vectors as draw
+from hodl.plots.playgrounds import vector_playground
 
 # %% [markdown]
 """
@@ -146,7 +147,8 @@ of one, times the length of the other, times the cosine of the angle between the
 $$a \cdot b = \lVert a \rVert \, \lVert b \rVert \cos \theta$$
 
 We will say *size* for the length of an arrow, $\lVert a \rVert$, and keep *length* for the number
-of words. Here are two arrows of sizes 2 and 1.5.
+of words. By Pythagoras, a size is the square root of the sum of the squared entries: 5 for
+`[3, 4]`. NumPy has it as `np.linalg.norm(a)`. Here are two arrows of sizes 2 and 1.5.
 """
 
 # %%
@@ -203,11 +205,11 @@ other vectors some would be negative. Two steps mend both faults:
 exponentials = np.exp(station_scores)
 station_weights = exponentials / exponentials.sum()
 steps = ["score", "e to the score", "divided by the total"]
-plots.matrix([station_scores, exponentials, station_weights], steps, words)
+plots.matrix([station_scores, exponentials, station_weights], steps, words, by_row=True)
 
 # %% [markdown]
 r"""
-This is **softmax**, the function that ends a Keras classifier. For scores $s_1, \dots, s_n$:
+Each row has its own colour scale. This is **softmax**, the function that ends a Keras classifier. For scores $s_1, \dots, s_n$:
 
 $$w_i = \frac{e^{s_i}}{e^{s_1} + \dots + e^{s_n}}$$
 
@@ -342,12 +344,24 @@ draw.pulled(points, "station", moves, dimensions)
 """
 One standalone vector has become two contextual ones, each pulled toward the company it keeps. A
 dense layer that reads them can now tell the two senses apart.
+
+Now move the words yourself. Here are three of them, without the motion dimension. The diamond is
+the contextual vector of *station*. Guess what it will do before each move:
+
+1. Drag *train* round to the broadcast axis, where *radio* was.
+2. Drag it further out. Can it take more weight than *station* keeps?
+3. Drag it to the side opposite *station*. Its score turns negative. Does its weight?
 """
+
+# %%
+flat = {word: table[word][:2] for word in ["the", "train", "station"]}
+vector_playground(flat, "station", axes=dimensions[:2])
 
 # %% [markdown] exercise="02-self-attention"
 """
 A network works on a **batch** of sentences at a time, so its input has one more axis. Write
-self-attention for a batch, by our formula, with no division. No word may attend to a word of another sentence.
+self-attention for a batch, by our formula, with no division. No word may attend to a word of
+another sentence.
 
 Two facts help. On arrays with three axes, `@` multiplies the last two, once for each entry of the
 first. And `.T` reverses *all* the axes, which is not what you want here. You may use

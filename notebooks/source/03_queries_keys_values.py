@@ -21,6 +21,7 @@ import hodl
 from hodl import lesson, plots
 from hodl.exercises import check, hint, progress, solution
 from hodl.plots import projections as draw
+from hodl.plots.explorer import head_explorer
 
 # %% [markdown]
 """
@@ -54,8 +55,8 @@ plots.matrix([plain_weights[1]], ["train"], words, title="The weights of lesson 
 # %% [markdown]
 """
 *train* spends most of its attention on itself, and so finds out very little. It would do better to
-ask what the train *did*. But *left* resembles *train* only a little, and resemblance is all that
-the formula measures.
+ask what the train *did*. But no word resembles *train* as much as *train* does, and resemblance
+is all that the formula measures.
 
 Running attention twice, side by side, would not help either. One attention computation is called a
 **head**. Two heads with the same input and nothing to adjust would give exactly the same output.
@@ -147,8 +148,8 @@ length.
 """
 ## Queries meet keys
 
-A score is now the dot product of one word's **query** with another word's **key**. The table
-of scores has a row for each query and a column for each key, so we call its shape `(queries, keys)`.
+A score is now the dot product of one word's **query** with another word's **key**. The table of
+scores has a row for each query and a column for each key, so we call its shape `(queries, keys)`.
 
 **Predict before you run.** The query of *train* is `[1, 2]`. Look at the keys above. Which word
 will get its highest score?
@@ -178,8 +179,19 @@ plots.attention_maps([plain_weights, weights], words, titles=titles)
 # %% [markdown]
 """
 Compare the two rows for *train*. It has stopped looking at itself, and looks at *slowly left*.
-Other matrices would make it look elsewhere, so two heads need no longer be the same.
+The price is that *station* no longer finds *train*: one head asks one kind of question. Other
+matrices would ask another, so two heads need no longer be the same, and lesson 04 runs several.
 
+The explorer lays these steps out for one word at a time. Follow the row of *left* from its score of
+4.5 to its weight. Then point at *left* in the upper row: what does it look for, and what comes
+back?
+"""
+
+# %% tags=["varies"]
+head_explorer(words, queries, keys, values, weights, word="train")
+
+# %% [markdown]
+"""
 Here is the whole head. Only the three boxes marked $W$ hold parameters.
 """
 
@@ -234,9 +246,9 @@ all the values, by how well each key matches.
 r"""
 ## Why divide by $\sqrt{d_k}$?
 
-Our keys have 2 entries. Real ones often have 64 or more, and a score adds up one product for each entry.
-More terms give larger scores, and lesson 02 showed what softmax does with large scores: the top one
-takes everything.
+Our keys have 2 entries. Real ones often have 64 or more, and a score adds up one product for each
+entry. More terms give larger scores, and lesson 02 showed what softmax does with large scores: the
+top one takes everything.
 
 That stops learning. Training follows the **gradient**: how much a result moves when a number is
 nudged. Let us nudge the top score, and see how much its weight moves.
@@ -388,9 +400,10 @@ mask is the same for every sentence. NumPy repeats each along the axis that it l
 """
 ## Let it learn
 
-Now nobody picks the matrices. Here is a toy task that needs attention. A jumbled sentence holds some
-ambiguous words, clues to two of them, and some filler. The model must **replace an ambiguous word
-with its clue**, if the clue is there, and copy every other word. The next cell makes the examples; you need only read its output.
+Now nobody picks the matrices. Here is a toy task that needs attention. A jumbled sentence holds
+some ambiguous words, clues to two of them, and some filler. The model must **replace an ambiguous
+word with its clue**, if the clue is there, and copy every other word. The next cell makes the
+examples; you need only read its output.
 """
 
 # %% tags=["varies"]
@@ -454,8 +467,8 @@ class Head(keras.layers.Layer):
 In front of the head goes `Embedding`, Keras's table of word vectors, which starts random and is
 learned too. Behind it goes a dense layer that chooses a word at each position.
 
-`Sequential` cannot give a layer two inputs, so we use Keras's other way to build a model. Start from
-`keras.Input`, a stand-in for a batch, and call each layer on the results so far. Then
+`Sequential` cannot give a layer two inputs, so we use Keras's other way to build a model. Start
+from `keras.Input`, a stand-in for a batch, and call each layer on the results so far. Then
 `keras.Model(start, end)` is everything in between. That also lets a second model, `viewer`, share
 these layers and return the attention weights.
 """

@@ -218,6 +218,16 @@ print("By hand, hodl and Keras agree. The weights have the shape", tuple(layer_w
 That shape is `(batch, heads, queries, keys)`: one attention map for each head. Despite its name,
 `return_attention_scores` returns the weights, after softmax.
 
+`hodl.explore` opens any model or layer that is built on our attention. Give it the words, and the
+vectors that they stand for. Switch between head 0 (*what?*) and head 1 (*where?*), and watch the
+weighted average for *left* change. Then choose **Compare heads**.
+"""
+
+# %% tags=["varies"]
+hodl.explore(ours, words, inputs=vectors, word="left")
+
+# %% [markdown]
+"""
 ## How wide is a head?
 
 You choose `key_dim`, and there are two conventions.
@@ -237,6 +247,9 @@ draw.widths({"Split heads": (768, 12, 64), "Full-width heads": (512, 5, 512)})
 You may read that the number of heads must divide `embed_dim`. That holds only for split heads. 5
 does not divide 512, and need not: the output projection takes 2,560 numbers back to 512 as readily
 as it takes any other width.
+
+A layer makes its parameters when it is first called. To count them without any data, we call
+`build` with the shapes of its two inputs, where `None` means any size.
 
 **Predict before you run.** At a width of 768, do 12 split heads have more parameters than one head?
 And do 5 full-width heads have more than one?
@@ -396,6 +409,15 @@ The heads differ. Look for one that pairs cards of the same colour, and one that
 same animal. They were built alike and trained on the same loss. They only *started* differently,
 from random numbers. With four heads and only two jobs, expect some of them to overlap.
 
+Here is another hand. Choose **Compare heads**, and point at each card in turn. Which heads keep to
+one job, and which have none that you can name?
+"""
+
+# %% tags=["varies"]
+hodl.explore(four_heads, cards[test_hands[1]], inputs=test_hands[1], word=0)
+
+# %% [markdown]
+"""
 The 2017 paper shows the same in a model trained to translate. Its appendix draws the maps of two
 heads for a sentence that begins *The Law will never be perfect*. One head takes *perfect* to
 *Law*, the word that it describes. The other takes *perfect* to itself.

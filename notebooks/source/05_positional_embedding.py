@@ -21,6 +21,7 @@ import hodl
 from hodl import lesson, plots
 from hodl.exercises import check, hint, progress, solution
 from hodl.plots import positions as draw
+from hodl.plots.playgrounds import sinusoid_playground
 
 # %% [markdown]
 """
@@ -143,7 +144,7 @@ The library's layer holds both tables. Give it ours, and it gives our sums.
 
 # %%
 embedding = hodl.PositionalEmbedding(sequence_length=3, input_dim=4, output_dim=2)
-embedding.build((None, 3))
+embedding.build((None, 3))  # Makes the parameters, as in lesson 04.
 embedding.token_embeddings.set_weights([word_table])
 embedding.position_embeddings.set_weights([position_table])
 
@@ -356,6 +357,19 @@ assert np.allclose(fast_hand[1:] @ turn, fast_hand[:-1])  # Each row becomes the
 One matrix means "one word back" at every position. A query is a vector times a learned matrix, so a
 head can learn "look one word back" as a single rule.
 
+Why these speeds? Try others. The **base** is the 10000 of the formula, and sets how slow the
+slowest hand is. The bars are one row of the scores above, for a longer sentence.
+
+1. Slide the position. The bars move with it and keep their shape: only the offset matters.
+2. Set the base to 1, so that all the hands turn together. Which far positions now look like this one?
+3. Put the base back, and make the fastest speed 0.01. Can you still tell neighbours apart?
+"""
+
+# %%
+sinusoid_playground(length=40, width=16)
+
+# %% [markdown]
+"""
 ## Learned against sinusoidal, measured
 
 Let us set a task that is all about order: **at each position, name the word before it.** The
@@ -418,7 +432,7 @@ lesson.claim(min(accuracy["learned"], accuracy["sinusoidal"]) > 0.9, "Either tab
 
 # %% [markdown]
 """
-Without positions, the model can only guess among the words it sees. Either table solves the task.
+Without positions, the model can only guess. Either table solves the task.
 The 2017 paper found the same in translation: the two gave nearly identical results.
 
 The attention map shows what the model with the learned table has found.
@@ -454,8 +468,18 @@ draw.accuracy_by_position(by_position, trained=8)
 Both tables break down. The learned rows 8 to 15 were never trained, and are still random. The
 sinusoids do have proper rows there, and a single rule would have served them all. But nothing made
 training find that rule: the head only had to be right on eight positions. (The extra words can even
-distract a position that it was trained on.)
+distract a position that it was trained on.) The model with no positions seems to know position 0,
+but it does not: it often answers 0 wherever a word stands, and there that happens to be right.
 
+See where the sinusoidal model goes astray. Each word is labelled with its position. Move along the
+upper row: at which position does the line stop leading one word back?
+"""
+
+# %% tags=["varies"]
+hodl.explore(models["sinusoidal"], [str(p) for p in range(16)], inputs=long_ids[0], word=4)
+
+# %% [markdown]
+"""
 ## Relative positions
 
 Both tables give **absolute positions**: "I am word 5". If offsets are what matter, why not hand
@@ -471,7 +495,8 @@ plots.matrix(offsets, words, words, title="Offset: key's position − query's po
 # %% [markdown]
 """
 The simplest way to use them is to leave the vectors alone, and add a number to each *score*: a
-**bias** that depends only on the offset. Here is one made by hand, which adds 4 at offset −1.
+**bias** that depends only on the offset. (It is not the bias of a dense layer.) Here is one made by
+hand, which adds 4 at offset −1.
 """
 
 # %%
@@ -483,8 +508,8 @@ plots.attention_maps(weights, words)
 
 # %% [markdown]
 """
-It is the stripe that our model had to learn, made from one number. It would work at position 1,000
-just as it does at position 1. Real models, such as T5, learn their biases, with a set for each head.
+It is the stripe that our model had to learn, made from one number. The same number serves position
+1,000 and position 1. Real models, such as T5, learn their biases, with a set for each head.
 """
 
 # %% [markdown] exercise="05-offset-bias"
@@ -521,9 +546,9 @@ index. The same few numbers now serve a sentence of any length.
 """
 ### Rotary positions
 
-Many recent language models, Llama among them, get offsets from the clock instead. They add nothing.
-They read each query and each key as a row of hands, two entries to a hand, and *turn* every hand by
-position × speed. These are **rotary positions**, or RoPE.
+Many recent language models, Llama among them, get offsets from the clock instead. They add no
+vector and no bias. They read each query and each key as a row of hands, two entries to a hand, and
+*turn* every hand by position × speed. These are **rotary positions**, or RoPE.
 
 Try it with a single hand of speed 1, and the same query and key at different positions.
 """

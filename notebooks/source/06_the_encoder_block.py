@@ -144,8 +144,9 @@ draw.tables({"replaced": (replaced, dimensions), "added": (added, dimensions)}, 
 
 # %% [markdown]
 """
-On the left, averages of averages have made every word the same. On the right the words share a
-large part too, but something of their own lies under it. Subtract the average word to see it.
+Each panel has its own colour scale, so read the numbers. On the left, averages of averages have
+made every word the same. On the right the words share a large part too, but something of their own
+lies under it. Subtract the average word to see it.
 """
 
 # %%
@@ -381,7 +382,8 @@ print(f"in {batch.shape}, out {tuple(theirs(batch).shape)}")
 # %% [markdown]
 """
 The library's version also hands the padding mask to attention, and has a few options: `key_dim=`
-for split heads, `norm_first=True`, and `dropout=`, which the paper applied to each step's output.
+for split heads, `norm_first=True`, and `dropout=`, a guard against memorizing that lesson 07
+explains.
 Its file, `hodl/layers/encoder.py`, is about a hundred lines, and you can now read it.
 
 ## Count the parameters
@@ -394,26 +396,23 @@ plus one bias for each output. Attention's four projections are dense layers too
 """
 
 # %%
+block = hodl.TransformerEncoder(512, 64, 5)
+block.build((None, None, 512))  # Makes the parameters.
 parts = {
-    "query, key and value": 3 * (512 * 2560 + 2560),
-    "attention's output": 2560 * 512 + 512,
-    "feed-forward, first": 512 * 64 + 64,
-    "feed-forward, second": 64 * 512 + 512,
-    "two gains, two shifts": 4 * 512,
+    "attention": block.attention.count_params(),
+    "feed-forward": block.dense_proj.count_params(),
+    "two layer norms": block.layernorm_1.count_params() + block.layernorm_2.count_params(),
 }
 total = sum(parts.values())
-for name, count in (parts | {"total": total}).items():
-    print(f"{name:>22} {count:>10,} {count / total:>7.1%}")
-
-# %%
-block = hodl.TransformerEncoder(512, 64, 5)
-block.build((None, None, 512))
 assert block.count_params() == total == 5_319_232
+for name, count in (parts | {"total": total}).items():
+    print(f"{name:>16} {count:>10,} {count / total:>7.1%}")
 
 # %% [markdown]
 """
-The length of the sentence appears nowhere in the count, because all the words share the same
-parameters.
+Each line can be worked out by hand. The feed-forward network widens with 512 × 64 + 64 parameters,
+and narrows with 64 × 512 + 512, which makes 66,112. The length of the sentence appears nowhere,
+because all the words share the same parameters.
 
 This block is nearly all attention, which is unusual: its heads are very wide, and its feed-forward
 network is narrow. The paper's block has split heads and 2,048 detectors, and there the balance tips
@@ -428,7 +427,8 @@ print(f"{paper_block.count_params():,} parameters, {share:.0%} in the feed-forwa
 
 # %% [markdown] exercise="06-parameters"
 """
-Count the parameters of any block, with heads of any width. The two totals above make good tests.
+Keras did that counting. Now do it by hand, from the four sizes alone, for any block. Go through the
+parts of `EncoderBlock`, and ask what arrays each must hold. The counts above make good tests.
 """
 
 
@@ -451,16 +451,18 @@ def block_parameters(embed_dim, dense_dim, num_heads, key_dim):
 # %% [markdown] tags=["why"]
 """
 A block is six dense layers and two norms. The heads enter only through their joined width, so
-splitting the same width among more heads costs nothing.
+splitting the same width among more heads costs nothing. For lesson 07's block, attention has
+3 × (512 × 2,560 + 2,560) + 2,560 × 512 + 512 = 5,251,072, and the norms have 4 × 512 = 2,048.
 """
 
 # %% [markdown]
 """
 ## Stack the blocks
 
-`(batch, length, embed_dim)` goes into a block, and the same shape comes out. So a block's output can
-be another block's input, as often as you can afford. The well-known language models BERT and GPT-3
-are such stacks too.
+`(batch, length, embed_dim)` goes into a block, and the same shape comes out. So a block's output
+can be another block's input, as often as you can afford. The well-known language models BERT and
+GPT-3 are such stacks too. (GPT-3's blocks use lesson 03's causal mask, so that it can write. Lesson
+12 shows how.)
 
 | Model | Blocks | `embed_dim` | Heads in a block | `dense_dim` |
 |---|---|---|---|---|
@@ -548,9 +550,21 @@ draw.curves(learning, "epoch", "training accuracy", start=1)
 
 # %% [markdown]
 """
-Two blocks learn the task. One block, with the same training, gets only part of the way. (Some trails
-loop back on themselves, and those need no second look-up.)
+Two blocks learn the task. One block, with the same training, gets only part of the way. (Some
+trails loop back on themselves, and those need no second look-up.)
 
+Watch the two blocks at work on the pictured example. Each word is labelled *position→number*. From
+position 0, look for a head in block 0 that goes to position 3. Then look for one in block 1 that
+goes to position 6, which only the first block could have told it about.
+"""
+
+# %% tags=["varies"]
+numbers = np.array([3, 5, 0, 6, 2, 7, 1, 4])
+labels = [f"{position}→{number}" for position, number in enumerate(numbers)]
+hodl.explore(model, labels, inputs=numbers + 1, word=0)
+
+# %% [markdown]
+"""
 So add heads when a word needs several things at once, and add blocks when one thing leads to the
 next. For real tasks you find the mix by trying. Tagging a flight question is mostly a matter of one
 look around, and lesson 07 does well with a single block.
@@ -614,8 +628,8 @@ progress("06")
 """
 ## Questions people ask
 
-**Do the blocks share their parameters?** No. They have the same design, but each learns its own, so six
-blocks have six times the parameters of one.
+**Do the blocks share their parameters?** No. They have the same design, but each learns its own, so
+six blocks have six times the parameters of one.
 
 **Why layer norm, and not batch norm?** Batch norm takes each dimension's mean and variance across
 the batch. In training, a word's vector would then depend on the other sentences, and on their

@@ -28,3 +28,9 @@ def test_a_word_is_never_read_as_a_formula():
 def test_labels_must_fit_the_values():
     with pytest.raises(HodlError, match=r"\(2, 2\).* 3 row labels"):
         plots.matrix(np.eye(2), "abc", "ab")
+
+
+def test_rows_can_have_their_own_colour_scale():
+    figure = plots.matrix([[1, -4], [0.1, 0.2], [0, 0]], "abc", "xy", by_row=True)
+    assert figure.axes[0].images[0].get_array().tolist() == [[0.25, -1], [0.5, 1], [0, 0]]
+    assert figure.axes[0].texts[1].get_text() == "-4.00"
