@@ -169,11 +169,12 @@ class BERT(keras.Model):
                 "This model has no fill-in head, so it gives vectors but cannot fill in blanks. "
                 "Some models are published without one; bert-base-uncased has it."
             )
-        shape = ops.shape(vectors)
-        vectors = self.head_norm(self.head_dense(ops.reshape(vectors, (1, -1, shape[-1]))))
+        if len(vectors.shape) < 3:  # The layers were built for (batch, length, embed_dim).
+            return self.to_logits(vectors[None])[0]
+        vectors = self.head_norm(self.head_dense(vectors))
         table = self.embedding.token_embeddings.embeddings  # (vocab_size, embed_dim)
-        logits = ops.matmul(vectors, ops.transpose(table)) + self.head_bias
-        return ops.reshape(logits, (*shape[:-1], self.vocab_size))
+        # Not a transpose: in a functional model, that would be done once and never updated.
+        return ops.einsum("...e,ve->...v", vectors, table) + self.head_bias
 
     def compute_mask(self, ids: Tensor, previous_mask: Tensor = None) -> Tensor:
         """Return `(batch, length)`, False at padding, for the layers that follow."""

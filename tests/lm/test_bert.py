@@ -161,6 +161,22 @@ def test_hands_its_padding_mask_to_the_layers_after_it(tiny):
     assert_close(model(np.array([[2, 7, 0, 0]])), model(np.array([[2, 7]])))
 
 
+def test_the_fill_in_head_takes_a_batch_a_text_or_one_vector(tiny):
+    hidden = tiny([[2, 7, 3]])
+    logits = tiny.to_logits(hidden)
+    assert_close(tiny.to_logits(hidden[0]), logits[0])
+    assert_close(tiny.to_logits(hidden[0, 1]), logits[0, 1])
+
+
+def test_the_head_stays_tied_to_the_table_in_a_functional_model():
+    bert, ids = BERT(6, 4, 4, 2, 1), keras.Input((None,), dtype="int32")
+    model = keras.Model(ids, bert.to_logits(bert(ids)))
+    table = bert.embedding.token_embeddings.embeddings
+    table.assign(table * 3)
+    bert.head_bias.assign(np.arange(6))
+    assert_close(model(np.array([[2, 3]])), bert.to_logits(bert([[2, 3]])))
+
+
 def test_a_file_of_format_version_1_still_opens():
     assert_agrees(keras.saving.load_model(TINY / "version_1.keras"), REFERENCE)
 
