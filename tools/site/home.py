@@ -24,7 +24,8 @@ def add(draft: Draft, readme: str, course: list[Lesson], contents: dict[str, lis
             f'<p class="buttons">{start}'
             '<a class="button" href="docs/setup.html">Run it on your computer or in Colab</a></p>'
         ),
-        *[_taste(lesson) for lesson in course if lesson.view][:1],
+        # Not lesson 00's, whose block is untrained.
+        *[_taste(lesson) for lesson in course[1:] if lesson.explorer][:1],
         f"## {len(course)} lessons, {exercises} checked exercises\n",
         raw(f'<div class="lessons no-search">{"".join(map(_card, course))}</div>'),
         *(
@@ -39,8 +40,8 @@ def add(draft: Draft, readme: str, course: list[Lesson], contents: dict[str, lis
 def _taste(lesson: Lesson) -> str:
     source = f'<a href="{lesson.page}.html">lesson {lesson.number}</a>'
     return raw(
-        f'<div class="taste no-search">{lesson.view}'
-        f"<p>Try it. This figure is from {source}, where you build what it shows.</p></div>"
+        f'<div class="taste no-search">{lesson.explorer}'
+        f"<p>Try it: this figure, from {source}, is interactive.</p></div>"
     )
 
 

@@ -21,7 +21,7 @@ _THUMBNAIL = (640, 320)
 
 @dataclass(frozen=True)
 class Lesson:
-    """What the home page says about a lesson. `picture` and `view` may be empty."""
+    """What the home page says about a lesson. `picture` and `explorer` may be empty."""
 
     page: str
     number: str
@@ -30,7 +30,7 @@ class Lesson:
     duration: str
     exercises: int
     picture: str  # The address of a small picture.
-    view: str  # The HTML of its first interactive figure.
+    explorer: str  # The HTML of its first attention explorer.
 
 
 def add(draft: Draft, path: Path) -> Lesson:
@@ -62,6 +62,7 @@ def add(draft: Draft, path: Path) -> Lesson:
     notebook.metadata.language_info.pygments_lexer = "ipython3"
     draft.add_page(page, nbformat.writes(notebook), path, "ipynb")
 
+    explorers = (html for html in _outputs(notebook, "text/html") if "hodl-explorer" in html)
     picture = _thumbnail(notebook)
     return Lesson(
         page,
@@ -71,7 +72,7 @@ def add(draft: Draft, path: Path) -> Lesson:
         duration=_first(r"^\*About ([\w ]*?(?:minutes|hours?))", opening.source),
         exercises=len(stubs),
         picture=draft.add_file(f"thumbnails/{path.stem}.webp", picture) if picture else "",
-        view=next((html for html in _outputs(notebook, "text/html") if "hodl-view" in html), ""),
+        explorer=next(explorers, ""),
     )
 
 
