@@ -63,9 +63,9 @@ def test_pages_fit_a_phone_have_their_files_and_bring_their_figures_to_life(page
 def test_the_explorer_answers_the_keyboard_and_follows_the_theme(page, site, name):
     page.goto(site + name)
     card = page.locator(".hodl-explorer .card").first
-    assert "“train” gives most weight" in card.inner_text()
+    assert "train gives most weight" in card.inner_text()
     card.get_by_role("radio", name="train").press("ArrowRight")
-    assert "“slowly” gives most weight" in card.inner_text()
+    assert "slowly gives most weight" in card.inner_text()
     assert page.url == site + name  # Elsewhere on the site, that key turns the page.
     assert card.get_attribute("data-theme") == "light"
     page.emulate_media(color_scheme="dark")
@@ -103,15 +103,15 @@ def test_a_card_leads_to_its_lesson_and_the_lesson_to_its_notebook(page, site):
 
 
 @pytest.mark.parametrize(
-    "words, result", [("softmax", LESSON), ("TransformerEncoder", "api/hodl.layers.html")]
+    "words, best", [("mask", "notebooks/"), ("TransformerEncoder", "api/hodl.layers.html")]
 )
-def test_search(page, site, words, result):
+def test_search_finds_lessons_for_ideas_and_the_api_for_names(page, site, words, best):
     page.goto(site)
     page.get_by_role("button", name="Search").first.click()
     page.keyboard.type(words)
     page.keyboard.press("Enter")
     page.wait_for_url("**/search.html*")
-    page.locator(f"ul.search a[href*='{result}']").first.wait_for()
+    assert page.locator("#search-results ul.search a").first.get_attribute("href").startswith(best)
 
 
 def test_the_menu_opens_on_a_phone(page, site):

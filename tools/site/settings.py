@@ -31,6 +31,7 @@ SETTINGS: dict[str, Any] = {
     "html_favicon": str(STATIC / "logo.svg"),
     "html_logo": str(STATIC / "logo.svg"),
     "html_css_files": ["site.css"],
+    "html_js_files": ["ranking.js"],
     "html_use_index": False,
     "html_domain_indices": False,
     "html_copy_source": False,
