@@ -121,6 +121,14 @@ class WindowAttention(MultiHeadAttention):
         in_view = window_mask(ops.shape(keys)[2], self.window, self.global_tokens)
         return attention(queries, keys, values, combine_masks(mask, in_view))
 
+    def compute_output_spec(self, query: Tensor, value: Tensor, *_: Tensor, **options: Any) -> Any:
+        """State the shapes. JAX cannot find them by cutting an unknown length into chunks."""
+        _check_lengths(query, value, [])
+        batch, length = query.shape[:2]
+        output = keras.KerasTensor(query.shape, self.compute_dtype)
+        weights = keras.KerasTensor((batch, self.num_heads, length, length), self.compute_dtype)
+        return (output, weights) if options.get("return_attention_scores") else output
+
     def get_config(self) -> dict[str, Any]:
         """Return the arguments that rebuild this layer."""
         return super().get_config() | {"window": self.window, "global_tokens": self.global_tokens}

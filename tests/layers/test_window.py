@@ -178,6 +178,8 @@ def test_symbolic_shapes_stay_known():
     for length in (None, 7):
         vectors, layer = keras.Input((length, 4)), WindowAttention(2, 3, 2, global_tokens=1)
         assert layer(vectors, vectors).shape == (None, length, 4)
+        _, weights = layer(vectors, vectors, return_attention_scores=True)
+        assert weights.shape == (None, 2, length, length)
 
 
 def test_mixed_float16_stays_close_to_float32(twins):
