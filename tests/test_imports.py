@@ -5,7 +5,7 @@ import pytest
 
 CHECK = """
 known = sys.modules["keras"].saving.get_custom_objects()
-for name in ["TransformerEncoder", "RelativeAttention", "GPT", "gelu_tanh"]:
+for name in ["TransformerEncoder", "WindowAttention", "GPT", "BERT", "gelu_tanh"]:
     assert f"hodl>{name}" in known, name
 """
 

@@ -8,10 +8,10 @@ import keras
 import numpy as np
 from keras.layers import TextVectorization
 
-from hodl import lm
 from hodl.errors import HodlError
 from hodl.explorer.recording import layers_in
 from hodl.layers import PositionalEmbedding
+from hodl.lm import BERT
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ def _encode(model: keras.Layer, text: str | list[str], tokenizer: Any) -> tuple[
         tokens, ids = _vectorize(text, tokenizer)
     elif hasattr(tokenizer, "encode") and hasattr(tokenizer, "tokens"):
         tokens, ids = list(tokenizer.tokens(_joined(text))), list(tokenizer.encode(_joined(text)))
-        if ids and layers_in(model, getattr(lm, "BERT", ())):  # BERT was trained between these.
+        if ids and layers_in(model, BERT):  # BERT was trained between these.
             tokens = ["[CLS]", *tokens, "[SEP]"]
             ids = [tokenizer.token_id("[CLS]"), *ids, tokenizer.token_id("[SEP]")]
     elif isinstance(tokenizer, Mapping | list | tuple | np.ndarray):

@@ -13,8 +13,10 @@ import hodl
 from hodl import MultiHeadAttention, PositionalEmbedding, TransformerEncoder, explore
 from hodl.errors import HodlError
 from hodl.layers.relative import RelativeAttention
+from hodl.layers.window import WindowAttention, window_mask
 from hodl.plots.interactive import DIGITS
 from hodl.slots import SlotTagger
+from hodl.tokenizers import WordPiece
 
 VOCABULARY = ["", "[UNK]", "from", "boston", "to", "denver"]
 TEXT, IDS = "from boston to denver", np.array([[2, 3, 4, 5]])
@@ -219,3 +221,20 @@ def test_an_encoder_decoder_labels_each_side_with_its_own_words(parts):
     ]
     alone = explore(decoder, "x y", source="a b c d", inputs=[VECTORS[0], VECTORS[0, :2]])
     np.testing.assert_allclose(numbers(data(alone)["blocks"][1]).sum(-1), 1, atol=2e-3)
+
+
+def test_a_sliding_window_hides_what_is_out_of_view():
+    block = TransformerEncoder(8, 4, 2, attention=WindowAttention(2, 4, window=1))
+    shown = data(explore(block, TEXT, inputs=VECTORS))
+    assert_shows(shown["blocks"][0], block.attention_weights(VECTORS))
+    assert ((numbers(shown["blocks"][0]) >= 0) == np.asarray(window_mask(4, 1))).all()
+    assert not shown["note"]
+
+
+def test_bert_reads_between_cls_and_sep():
+    tokenizer = WordPiece.train([TEXT], 60)
+    model = hodl.lm.BERT(tokenizer.vocab_size, 8, 8, 2, 1)
+    block = data(explore(model, "to boston", tokenizer))["blocks"][0]
+    assert block["words"] == ["[CLS]", "to", "boston", "[SEP]"]
+    ids = np.array([[tokenizer.token_id(token) for token in block["words"]]])
+    assert_shows(block, model.blocks[0].attention_weights(model.embed(ids)))
