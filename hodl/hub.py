@@ -27,7 +27,7 @@ def model_file(name: str | os.PathLike[str], file: str) -> Path:
     is not in `REVISIONS` gets its main branch, unless it ends in "@" and a revision.
     """
     folder = Path(name).expanduser()
-    if folder.is_dir():
+    if name and folder.is_dir():
         if not (folder / file).is_file():
             raise HodlError(f"The folder {folder} has no {file}.")
         return folder / file

@@ -18,3 +18,9 @@ def test_atis_is_whole_and_aligned(atis):
 def test_load_atis_never_gives_a_stand_in(no_data):
     with pytest.raises(datasets.DataUnavailable, match="https://raw.githubusercontent.com/"):
         datasets.load_atis()
+
+
+def test_the_texts_are_whole(real_data):
+    text, (train, held_out) = real_data(datasets.load_shakespeare), real_data(datasets.load_chinese)
+    assert (len(text), len(set(text))) == (1_115_394, 65)
+    assert (len(train), len(held_out)) == (500, 500) and not set(train) & set(held_out)

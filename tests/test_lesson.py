@@ -1,6 +1,6 @@
 import pytest
 
-from hodl import lesson
+from hodl import datasets, lesson
 from hodl.errors import DataUnavailable
 
 
@@ -36,3 +36,19 @@ def test_a_false_claim_is_only_a_note_to_a_learner(capsys):
 def test_budget(monkeypatch, value, expected):
     monkeypatch.setenv("HODL_QUICK", value)
     assert lesson.budget(10, quick=2) == expected
+
+
+def test_without_shakespeare_a_lesson_gets_the_practice_questions(capsys):
+    text, name = lesson.load_text()
+    assert name == "the practice set" and text.count("\n") == 2000
+    assert "Shakespeare is not available" in capsys.readouterr().out
+
+
+def test_a_missing_download_names_what_is_left_out_and_why(capsys, monkeypatch):
+    assert lesson.optional(len, "four", sections="nothing") == 4
+    assert lesson.optional(datasets.load_chinese, sections="the Chinese") is None
+    notice = capsys.readouterr().out
+    assert "Left out: the Chinese" in notice and "HODL_OFFLINE" in notice
+    monkeypatch.setenv("HODL_STRICT", "1")
+    with pytest.raises(DataUnavailable):
+        lesson.optional(datasets.load_chinese, sections="the Chinese")

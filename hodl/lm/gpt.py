@@ -59,7 +59,7 @@ class GPT(keras.Model):
         super().__init__(**kwargs | {"autocast": False})
         require_positive(embed_dim=embed_dim, num_heads=num_heads, num_blocks=num_blocks)
         if embed_dim % num_heads:
-            raise ValueError(f"{num_heads} heads cannot split embed_dim={embed_dim} evenly.")
+            raise HodlError(f"{num_heads} heads cannot split embed_dim={embed_dim} evenly.")
         self.vocab_size, self.context_length = vocab_size, context_length
         self.embed_dim, self.num_heads, self.num_blocks = embed_dim, num_heads, num_blocks
         self.dense_dim = dense_dim or 4 * embed_dim

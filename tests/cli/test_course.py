@@ -1,10 +1,12 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import urllib.error
 import urllib.request
+from functools import partial
 from urllib.parse import urlsplit
 
 import pandas as pd
@@ -48,6 +50,18 @@ def test_csv_files_are_as_class_notebooks_expect(atis, real_data, tmp_path):
     for split, frame in zip(("train", "test"), atis, strict=True):
         written = pd.read_csv(tmp_path / f"atis_{split}_data.csv", index_col=0)
         pd.testing.assert_frame_equal(written, frame, check_index_type=False)
+
+
+def test_a_copy_of_the_data_without_the_texts_still_serves(real_data, tmp_path, monkeypatch):
+    from hodl import datasets, download
+
+    for source in (datasets.ATIS, datasets.ATIS_DB, datasets.ATIS_SQL):
+        shutil.copytree(real_data(partial(download.fetch, source)), tmp_path / source.name)
+    monkeypatch.setenv("HODL_DATA", str(tmp_path))
+    run = hodl("data")
+    assert run.returncode == 0 and "shakespeare is left out" in run.stderr
+    (tmp_path / "shakespeare").mkdir()
+    assert hodl("data").returncode == 2
 
 
 def test_lessons_are_copied_but_never_over_a_learners_work(tmp_path):
