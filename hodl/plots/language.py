@@ -41,7 +41,8 @@ def chances(tokens: Sequence[str], panels: Mapping[str, ArrayLike], *, per_row: 
     figure, grid = canvas(*size, nrows=rows, ncols=columns, sharex=True, sharey=True, squeeze=False)
     for axes, (title, values) in zip(grid.flat, panels.items(), strict=False):
         bars = axes.barh(range(len(tokens)), values, color=BLUE)
-        axes.bar_label(bars, lambda value: f"{value:.2f}" if value else "0", padding=3, fontsize=9)
+        labels = [f"{value:.2f}" if value else "0" for value in np.asarray(values)]
+        axes.bar_label(bars, labels, padding=3, fontsize=9)
         axes.set_yticks(range(len(tokens)), map(visible, tokens))
         axes.set(title=literal(title), ylim=(len(tokens) - 0.4, -0.6))
         axes.margins(x=0.2)

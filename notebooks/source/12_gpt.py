@@ -19,6 +19,7 @@ import time
 
 import keras
 import numpy as np
+from IPython.display import display
 
 import hodl
 from hodl import lesson
@@ -209,15 +210,15 @@ def examples(ids, starts):
     return rows[:, :-1], rows[:, 1:]
 
 
-steps, batch_size = lesson.budget(2000, quick=10), 16
-rate = keras.optimizers.schedules.CosineDecay(0.0, steps, warmup_target=0.005, warmup_steps=100)
+steps, batch_size = lesson.budget(2500, quick=10), 16
+rate = keras.optimizers.schedules.CosineDecay(
+    0.0, decay_steps=0.95 * steps, warmup_target=0.005, warmup_steps=0.05 * steps
+)
 cross_entropy = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
 
 # %% tags=["train"]
 held_out = examples(held_out_ids, np.arange(0, len(held_out_ids) - 64, 64))
-compiled = lesson.budget(
-    True, quick=False
-)  # Compiling takes some seconds, and speeds up each step.
+compiled = lesson.budget(True, quick=False)  # Slow to start, but then each step is faster.
 model.compile(keras.optimizers.Adam(rate, beta_2=0.99), cross_entropy, jit_compile=compiled)
 rng, started = np.random.default_rng(0), time.perf_counter()
 losses = {"training, since the last stop": [], "held out": []}
@@ -507,8 +508,15 @@ if gpt2:
 
 # %% [markdown]
 """
-EXPLORER
+Look inside. In block 4, head 11 does one plain job: each token looks at the one before it. Then
+choose **Compare heads**. No token ever looks ahead, and many heads rest on the first token, since
+weights must sum to 1 even when a head has nothing to look for.
 """
+
+# %% tags=["varies"]
+if gpt2:
+    sentence = "The train slowly left the station"
+    display(hodl.explore(gpt2, sentence, tokenizer, blocks=[4, 11], head=11))
 
 # %% [markdown] exercise="12-published-heads"
 """
