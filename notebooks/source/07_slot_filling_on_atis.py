@@ -166,8 +166,8 @@ print("words", train_ids[0], "tags", train_tag_ids[0], sep="\n")
 
 The embedding gives each word its identity and its place: that is order. The encoder block mixes in
 the other words: that is context. Then comes an ordinary classifier. A `Dense` layer acts on the
-last axis only, so the same parameters are applied to each word's vector in turn: one output for each
-input.
+last axis only, so the same parameters are applied to each word's vector in turn: one output for
+each input.
 
 **Dropout** zeroes a random half of its inputs at each training step, which makes it harder to
 memorize the training questions. It does nothing once training is over.
@@ -437,6 +437,10 @@ bar keeps us modest. About one question in five still has a mistake somewhere.
 ## Where it goes wrong
 
 A score says how often. To improve a model you need to know where, so read its mistakes.
+
+We read the *test* mistakes this once, because this model is finished. That is a peek, and the cures
+that it suggests must prove themselves elsewhere: from lesson 08 on we use a development split, as
+you should.
 """
 
 # %% tags=["varies"]
@@ -453,8 +457,14 @@ for (gold, predicted), count in slips.most_common(6):
 
 # %% [markdown]
 """
+A tag with no dot, such as `B-city_name`, marks a place that is neither origin nor destination, as
+in *ground transport in Denver*. Such places are rare, and the model tends to give them a role
+anyway.
+
 Mixing up *from* and *to* was the lookup table's great fault, and it has nearly gone. Two other
 faults are worth counting: words that the model has never seen, and `I-` tags that continue nothing.
+`spans` normally lets such a stray tag begin a span, and with `strict=True` it ignores it, so the
+two readings differ just where there is one.
 """
 
 # %% tags=["varies"]
@@ -556,8 +566,21 @@ plots.attention_maps(weights[0], words)
 """
 Look for a stripe just below the diagonal. That is a head which favours the word before, as in
 lesson 05, so that *boston* looks at *from*, and *denver* at *to*. Nobody asked for it; it is simply
-useful here. But remember lesson 04's warning: another seed gives other maps, and a large weight does not prove that a word mattered. A
-better test is to change the input, and watch the answer.
+useful here.
+
+The explorer takes the model, a sentence and the vectorizer. Run the lines below in a new cell.
+Point at *boston* and then at *denver*,
+and use **Compare heads** to find the heads that look one word back. Then put in a sentence of your
+own. Do they still?
+
+```python
+from hodl import explore
+
+explore(model, "flights from boston to denver on monday", word_vectorizer, word="boston")
+```
+
+But remember lesson 04's warning: another seed gives other maps, and a large weight does not prove
+that a word mattered. A better test is to change the input, and watch the answer.
 """
 
 # %% tags=["varies"]
@@ -620,8 +643,8 @@ progress("07")
 them are in the five heads, each of which is the full 512 wide. Try `key_dim=64` in the encoder, and
 compare the count, the time and the score.
 
-**Why is my score a little different from a friend's?** The seed fixes the starting parameters and the
-shuffling, but processors round differently, and training magnifies that. Treat a gap of half a
+**Why is my score a little different from a friend's?** The seed fixes the starting parameters and
+the shuffling, but processors round differently, and training magnifies that. Treat a gap of half a
 point of F1 as noise.
 
 **Why do some tutorials report a higher accuracy for this model?** A model
@@ -632,9 +655,9 @@ on real words only.
 over the epoch, while the model was still improving, and with dropout on. The test figure is taken
 at the epoch's end, with dropout off.
 
-**Could the model answer with the padding tag, or `[UNK]`?** It could, since both have an output. But
-neither is ever the gold tag of a training word, so their probabilities are driven toward 0. `score`
-would count either as a mistake.
+**Could the model answer with the padding tag, or `[UNK]`?** It could, since both have an output.
+But neither is ever the gold tag of a training word, so their probabilities are driven toward 0.
+`score` would count either as a mistake.
 
 **Does the model need all its parts?** [Lesson 08](08_break_it_and_measure.ipynb) takes them out one
 at a time, and lesson 09 cures the two faults that we found.

@@ -58,7 +58,7 @@ print(f"{data_name}: {len(train):,} questions to train on, {len(development):,} 
 # %% [markdown]
 """
 We will train many models, so lesson 07's is too slow. Ours has under a hundredth of its parameters:
-vectors 32 wide, and two encoder blocks with 4 split heads each. In red is what we are going to
+vectors 32 wide, and two encoder blocks with 4 split heads each. In orange is what we are going to
 break.
 """
 
@@ -111,8 +111,8 @@ write down whether it will cost under 1 point, 1 to 10 points, or more.
 ## How much is luck?
 
 Start with the intact model. A **run** is one design trained once: here for 8 epochs, in batches
-grouped by length as in lesson 07. Its **seed** fixes the random starting weights and the order of
-the batches.
+grouped by length as in lesson 07. Its **seed** fixes the random starting parameters and the order
+of the batches.
 """
 
 
@@ -259,7 +259,9 @@ assert max(real.values()) < -10
 # %% [markdown]
 """
 Three breaks are ruinous, and each costs over 10 points: no residuals, no blocks and no positions.
-The other four need a closer look.
+(With no blocks a word sees no context, yet the score is above the 60 of lesson 01's table. This
+model still knows each word's position, and these are other questions.) The other four need a closer
+look.
 """
 
 # %%
@@ -357,6 +359,21 @@ plots.attention_maps(maps, words, titles=["intact", "no mask"])
 """
 This is the worst kind of bug. The score looked fine, but a question's answer depends on how much
 padding it happens to get. **An ablation can only find harm that your measurement exposes.**
+
+The left map holds a second surprise. Its rows are nearly alike, with none of lesson 07's stripe.
+But it is a mean of four heads, in the first block only. Look at all eight heads: does any of them
+take *boston* to *from*, and *denver* to *to*?
+"""
+
+# %% tags=["varies"]
+hodl.explore(intact.model, trips[0], inputs=ids[0, :5], word="boston")
+
+# %% [markdown]
+"""
+Runs differ. In the solution notebook's, block 0 hardly chooses at all. Block 1 does, but no head
+keeps to the word before. A model that makes so little of its first block's heads is a gentle test
+of the scale and of the number of heads, which is one more reason not to carry those two results over
+to other models.
 """
 
 # %% [markdown] exercise="08-padding-share"
@@ -428,8 +445,9 @@ assert scores[gentler].max() < scores["no residuals"].min()
 
 # %% [markdown]
 """
-Worse still. Longer training might recover more, so the honest conclusion is a narrow one: without
-residuals, this model is much harder to *train*.
+Worse still. A score of 0 is no bug: it means that not one span was right, which is what a model
+gets if it still answers `O` everywhere. Longer training might recover more, so the honest
+conclusion is a narrow one: without residuals, this model is much harder to *train*.
 
 ## Drop the O words first?
 
@@ -539,13 +557,42 @@ the last few points.
 
 Now change the class, or the design. Try `30 * queries`, to saturate the softmax, or
 `Design(num_blocks=6)`. Predict first, and use three seeds before you believe a small difference.
+
+## The luck of the questions
+
+Seeds are one kind of luck. Another is which questions fell into the development split. The
+**bootstrap** measures it without new data: draw as many questions as the split has, at random and
+with repeats allowed, and score that draw. Do so many times, and see how much the score moves.
+
+**Predict before you run.** The model stays the same. Will the score move less than it did between
+seeds, which was 1 point, or more?
+"""
+
+# %% tags=["varies"]
+predicted_tags, rng = intact.tag(development_words), np.random.default_rng(0)
+drawn_scores = []
+for _ in range(lesson.budget(200, quick=20)):
+    rows = rng.integers(len(gold_tags), size=len(gold_tags))  # Some twice, and some not at all.
+    drawn_gold, drawn_predicted = (
+        [tags[row] for row in rows] for tags in (gold_tags, predicted_tags)
+    )
+    drawn_scores.append(ablations.span_f1(drawn_gold, drawn_predicted))
+
+low, high = np.percentile(drawn_scores, [2.5, 97.5])
+lesson.claim(high - low > 1.5, "the questions move the score more than the seeds did")
+draw.bootstrap(drawn_scores, low, high, title=f"One model, on draws from {data_name}")
+
+# %% [markdown]
+"""
+More. On ATIS, another thousand questions of the same kind could easily have moved the score by a
+point either way. So never compare scores that come from different questions. Our designs all met
+the same ones, and share much of this luck.
 """
 
 # %% [markdown] exercise="08-bootstrap"
 r"""
-Seeds are one kind of luck. Another is which questions fell into the development split. The
-**bootstrap** measures it without new data: draw as many questions as the split has, at random and
-with repeats allowed, and score that draw. Do so many times, and see how much the score moves.
+That loop reads every tag again for every draw. It is far quicker to count each question's spans
+once, and draw from the counts.
 
 `counts` has a row for each question: its numbers of right, predicted and gold spans. Each row of
 `draws` lists the question numbers of one draw. Return each draw's span F1 in points, which comes

@@ -4,9 +4,9 @@
 
 **Can a small model, trained for about a minute, tag as well as the published ones?**
 
-Lesson 07's model has nearly six million parameters, and gets a span F1 in the low 90s. Published models
-get 95 to 96. We will close that gap with the same encoder block and a twentieth of the parameters,
-by reading the mistakes and curing them one at a time.
+Lesson 07's model has nearly six million parameters, and gets a span F1 in the low 90s. Published
+models get 95 to 96. We will close that gap with the same encoder block and a twentieth of the
+parameters, by reading the mistakes and curing them one at a time.
 
 Afterwards you can measure an improvement honestly, teach a model to expect unknown words, decode
 only valid tags, and train a tagger on sentences of your own.
@@ -23,7 +23,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hodl import lesson, plots
+from hodl import explore, lesson, plots
 from hodl.exercises import check, hint, progress, solution
 from hodl.layers.relative import local_bias
 from hodl.plots.ablations import seed_dots
@@ -61,7 +61,7 @@ the other we *disguise* the first slot of every question, by spelling it backwar
 
 ## Start small
 
-Ideas are cheap to try only if training is quick. Our starting point is lesson 07's design, shrunk:
+Ideas are cheap to try only if training is quick. Our starting point is a small Transformer:
 two norm-first blocks, 96 wide, with four split heads. It is trained with **AdamW**, which is Adam
 with a slight pull of every parameter toward 0. The learning rate climbs at first (**warm-up**), and
 then falls smoothly to nothing (**cosine decay**).
@@ -80,9 +80,14 @@ lesson.claim(plain_scores["rare_f1"] < plain_scores["f1"] - 3, "rare words cost 
 
 # %% [markdown]
 """
-It is quick for a second reason. Lesson 07 cut padding by sorting. Here we **pack** several
-sentences into each row of 48 words. Almost nothing is padding, and every batch has the same shape,
-so TensorFlow can compile the training step once. A mask keeps the sentences apart.
+That is several points above lesson 08's model, on the same questions. This one is three times as
+wide, has the norm first, and is trained differently; we have not measured which of those counts
+most. It may seem to have reached the published 95 to 96 already. But those are *test* scores, and the test
+questions are harder, as we will see at the end.
+
+Its size is not the only reason that it trains quickly. Lesson 07 cut padding by sorting. Here we
+**pack** several sentences into each row of 48 words. Almost nothing is padding, and every batch has
+the same shape, so TensorFlow can compile the training step once. A mask keeps the sentences apart.
 """
 
 # %%
@@ -117,8 +122,8 @@ enough to test one of them for padding.
 """
 ## Read the mistakes
 
-Lesson 07 found two faults: unknown words, and stray `I-` tags that continue nothing. The plain model
-has both. Here is how it does on cities that it has never seen.
+Lesson 07 found two faults: unknown words, and stray `I-` tags that continue nothing. The plain
+model has both. Here is how it does on cities that it has never seen.
 """
 
 # %% tags=["varies"]
@@ -150,9 +155,9 @@ the model never had to read the sentence that closely: it knew all its cities by
 
 ## Step 1: relative positions
 
-What marks an origin is *from*, **one word earlier**. With a table of positions, the model must learn
-that for positions 2 and 3, again for 3 and 4, and so on. Lesson 05's relative positions say it once:
-each head adds to its scores a learned bias for the key's offset from the query.
+What marks an origin is *from*, **one word earlier**. With a table of positions, the model must
+learn that for positions 2 and 3, again for 3 and 4, and so on. Lesson 05's relative positions say
+it once: each head adds to its scores a learned bias for the key's offset from the query.
 
 We also start the biases from a good guess. Two heads look at the next-door words, and two look
 further, one to each side. Training is free to change all of it.
@@ -185,15 +190,20 @@ for word in ["boston", "Kingston", "838", "9:15", "dc10"]:
 
 # %% [markdown]
 """
-*Kingston* shares its last letters with *boston*. Digits are written as 0 and punctuation is dropped,
-so *9:15* is the same word as *838*, and what is learned about one time serves for the other. A feature
-that training never had adds nothing.
+The *prefix* is a word's first four characters, the *suffix* its last three, and the *ending* its
+last two. The *shape* has `a` for a letter and `0` for a digit, with `+` for a long word whose
+repeats are left out. *Written* keeps the digits and punctuation that *word* loses.
+
+*Kingston* shares its last letters with *boston*. Digits are written as 0 and punctuation is
+dropped, so *9:15* is the same word as *838*, and what is learned about one time serves for the
+other. A feature that training never had adds nothing.
 
 ## Step 4: swap the values
 
-If *from boston to denver* is a good training sentence, so is *from salt lake city to boston*, and we
-know its tags for free. Making new examples from old ones is called **data augmentation**. Here is
-one training question, and four that were made from it.
+If *from boston to denver* is a good training sentence, so is *from salt lake city to boston*, and
+we know its tags for free. In this lesson a **value** is the words that fill a slot, such as
+*boston*, and has nothing to do with attention's values. Making new examples from old ones is called
+**data augmentation**. Here is one training question, and four that were made from it.
 """
 
 # %% tags=["varies"]
@@ -203,21 +213,21 @@ index = next(
 )
 swapper = Swapper(examples, steps.STEPS["+ swapped values"], seed=0)
 print(" ".join(examples[index].words), end="\n\n")
-for _ in range(4):
-    print(" ".join(swapper.swap(index).words))
+made = dict.fromkeys(" ".join(swapper.swap(index).words) for _ in range(20))  # Without repeats.
+print(*list(made)[:4], sep="\n")
 
 # %% [markdown]
 """
-Some come out as odd English, but their tags are right. Now a value says little about its role, and
-the model has to read the context. In slots where
-most values occur only once, as song titles do, the swapper also invents values from the halves of
-two others. And questions with a rare label come round more often.
+Some come out as odd English, but their tags are right. The aim is that a value should say little
+about its role, so that the model has to read the context. In slots where most values occur only
+once, as song titles do, the swapper also invents values from the halves of two others. And
+questions with a rare label come round more often.
 """
 
 # %% [markdown] exercise="09-swap"
 """
-Replace the slot `words[start:end]` with `value`, which may have another length. Return the new words
-and the new tags.
+Replace the slot `words[start:end]` with `value`, which may have another length. Return the new
+words and the new tags.
 """
 
 
@@ -241,8 +251,8 @@ parts keeps them lined up.
 """
 ## Step 5: only valid sequences
 
-So far each word takes its own best tag. Here are made-up scores for three words, with only three
-tags to choose from.
+Turning scores into tags is called **decoding**. So far each word takes its own best tag. Here are
+made-up scores for three words, with only three tags to choose from.
 """
 
 # %%
@@ -320,9 +330,9 @@ print(best_sequence)
 
 # %% [markdown] exercise="09-viterbi"
 """
-Fill in such a table, and return the best total: 8.5 for our example. Your `transitions` may hold any
-numbers, and `transitions[a, b]` is added whenever tag `b` follows tag `a`. The first word counts as
-following tag 0. The check includes 40 words, so do not try every sequence.
+Fill in such a table, and return the best total: 8.5 for our example. Your `transitions` may hold
+any numbers, and `transitions[a, b]` is added whenever tag `b` follows tag `a`. The first word
+counts as following tag 0. The check includes 40 words, so do not try every sequence.
 """
 
 
@@ -339,36 +349,65 @@ def best_total(scores, transitions):
 
 # %% [markdown] tags=["why"]
 """
-`best[:, None] + transitions` tries every previous tag with every next one, and the maximum down each
-column keeps the best way into that next tag. A forbidden pair totals minus infinity, and never wins.
+`best[:, None] + transitions` tries every previous tag with every next one, and the maximum down
+each column keeps the best way into that next tag. A forbidden pair totals minus infinity, and never
+wins.
 """
 
 # %% [markdown]
 """
 ## Step 6: train on sequences too
 
-We now decode whole sequences, but still train each word alone. A **conditional random field** (CRF)
-takes the softmax over the totals of *all valid sequences*, and its loss is the cross-entropy of the
-right one. The transition scores are learned along with everything else. The softmax's huge sum
-takes one pass: it is Viterbi's table, with the logarithm of a sum of exponentials in place of each
-maximum.
+We now decode whole sequences, but still train each word alone: a softmax over its tags, and lesson
+07's loss, −ln p, for the gold one. A **conditional random field** (CRF) does the same with whole
+sequences as the choices. Take the softmax of the `totals` that we found for *to long beach*.
+"""
 
+# %%
+every_total = np.array(list(totals.values()))
+chances = dict(zip(totals, np.exp(every_total) / np.exp(every_total).sum(), strict=True))
+for sequence in sorted(chances, key=chances.get, reverse=True)[:3]:
+    print(f"{sequence:<16} total {totals[sequence]}  p = {chances[sequence]:.2f}")
+print(f"{len(chances)} valid sequences. The loss is {-np.log(chances['O B-city I-city']):.2f}")
+
+# %% [markdown]
+"""
+The gold sequence is `O B-city I-city`, so the loss is −ln of its probability. Training lowers it by
+raising that sequence's total above its rivals'. It learns the transition scores too.
+
+The softmax divides by a sum over all the valid sequences, and a real sentence has far too many to
+list. Viterbi's table solves this as well. Fill it with exponentials, and *add up* the ways into
+each tag where we took the best.
+"""
+
+# %%
+sums = allowed[0] * np.exp(scores[0])  # For each tag, over the sequences that end in it.
+for word_scores in scores[1:]:
+    sums = (sums @ allowed) * np.exp(word_scores)
+assert np.isclose(sums.sum(), np.exp(every_total).sum())
+print(f"In one pass: {sums.sum():.0f}. Sequence by sequence: {np.exp(every_total).sum():.0f}.")
+
+# %% [markdown]
+"""
 ## What each step is worth
 
 **Predict before you run.** Which of the six steps gains the most?
 
 Seven recipes with two seeds each take too long for a lesson. These results were measured on ATIS's
 development split, with 10 epochs a run, and saved; `python -m tools.experiments.tagger_steps`
-measures them again. Each row keeps the steps above it, and each dot is one seed.
+measures them again. Each row keeps the steps above it, so compare it with the row just above. Each
+dot is one seed.
 """
 
 # %%
 table = pd.read_csv(steps.TABLE)
 by_step = table.groupby("step", sort=False)
-seed_dots(dict(list(by_step["f1"])), title="ATIS, development split: all questions")
+seed_dots(dict(list(by_step["f1"])), title="ATIS, development split: all questions", band=False)
 
 # %%
-seed_dots(dict(list(by_step["disguised_f1"])), title="ATIS, development split: disguised")
+seed_dots(
+    dict(list(by_step["disguised_f1"])), title="ATIS, development split: disguised", band=False
+)
 
 # %%
 means = by_step[["f1", "rare_f1", "disguised_f1"]].mean()
@@ -384,14 +423,15 @@ No one score tells the story.
 - **Relative positions** gain the most over all questions.
 - **Word dropout** *costs* about half a point there, and by that score alone we would have dropped it.
   On the disguised questions it is the largest step.
-- **Spelling** wins most of that half point back. It does nothing for the disguised questions, whose
-  spelling is nonsense.
+- **Spelling** wins most of that half point back. It costs a point on the disguised questions, whose
+  backward spelling misleads.
 - **Swapped values** show no gain over all questions. ATIS has few distinct values, and each already
   turns up in many sentences. The step is meant for data that is full of names, such as song titles.
 - **Valid sequences** and the **CRF** each move the scores about as much as two seeds differ. It would
   take more seeds to say what either is worth.
 
-So by lesson 08's rule, this table does not prove the last three steps. We keep them on other
+With only two seeds, lesson 08's rule is fooled about once in five, so trust only the large gaps.
+Even by that lenient test, this table does not prove the last three steps. We keep them on other
 grounds: an invalid sequence is never right, and the tagger has to serve other data than ATIS.
 
 Check the two ends of that table yourself. You trained the first row above; this is the last.
@@ -412,6 +452,16 @@ pd.DataFrame([plain_scores, better_scores], ["plain", "all six steps"]).round(1)
 """
 Stray tags are now impossible, and trips between unseen cities are no longer a blind spot.
 
+Look inside it. The explorer now has one more step, the **bias** for each key's offset. From
+*zanzibar*, which heads look at *from*? Compare the two columns before softmax: is it the dot
+product that sends them there, or the bias?
+"""
+
+# %% tags=["varies"]
+explore(better, "flights from zanzibar to quito on monday", word="zanzibar")
+
+# %% [markdown]
+"""
 ## The intent, almost for free
 
 That table has a column that we have not explained. Each question also has an **intent**: what kind
@@ -425,7 +475,8 @@ added to that of the tags, and one encoder serves both.
 ## Open the test split
 
 The recipe is final. Train it on all the training questions, for its full number of epochs, and
-score the test split, once.
+score the test split, once. Nothing is left to choose, so our two earlier models may sit the test
+too.
 """
 
 # %% tags=["train"]
@@ -440,11 +491,17 @@ lesson.claim(
     0.95 < final["f1"] < better_scores["f1"] / 100, "it scores over 95, but below development"
 )
 
+# %% tags=["varies"]
+plain_test, better_test = (model.evaluate(test)["f1"] for model in (plain, better))
+print(f"With fewer questions and epochs: plain {plain_test:.1%}, all six steps {better_test:.1%}")
+lesson.claim(plain_test < min(0.95, better_test), "the plain model falls short on the test")
+
 # %% [markdown]
 """
-The test score is lower than the development score. ATIS's test questions differ more from the
-training ones, and some have labels that no training question has. That is why the figure to report
-is this one. Here it is beside published figures.
+The test scores are lower than the development scores, and the plain model falls short of 95. ATIS's
+test questions differ more from the training ones, and some have labels that no training question
+has. That is why the figure to report is the final model's test score. Here it is beside published
+figures.
 """
 
 # %% tags=["varies"]
@@ -484,8 +541,8 @@ tagged(result.words, result.tags)
 ## Your own sentences
 
 Nothing in the recipe knows about flights. It needs a file with the columns `query` and
-`slot filling`, and `intent` if you have intents. We make a small one about music; yours can come from
-a spreadsheet.
+`slot filling`, and `intent` if you have intents. We make a small one about music; yours can come
+from a spreadsheet.
 """
 
 # %%
@@ -527,14 +584,15 @@ print([(slot.name, slot.text) for slot in result.slots])
 # %% [markdown]
 """
 Did it keep the title in one piece? A tagger knows only the variety that it was shown, so with real
-data, hold out a part and score it. In a terminal, `hodl train music.csv --out music.keras` does that for
-you, and `hodl tag --model music.keras` uses the result.
+data, hold out a part and score it. In a terminal, `hodl train music.csv --out music.keras` does
+that for you, and `hodl tag --model music.keras` uses the result.
 
 ## Recap
 
 - Choose on a **development split**, over several seeds. Open the test split once.
 - **Relative positions** let a pattern such as *from* + city be learned once for every position.
-- **Word dropout**, **spelling features** and **swapped values** make the model read the context.
+- **Word dropout** makes the model read the context. **Spelling features** and **swapped values** are
+  meant for rare words and new names.
 - **Viterbi** finds the best valid sequence of tags, and a **CRF** trains for it.
 - A small model with the right training does the work of a far larger one.
 """
@@ -554,8 +612,8 @@ members make different mistakes. On ATIS the gain is small: about a tenth of a p
 always consistent. Print a few questions that the tagger gets wrong, and see whether you side with
 the data.
 
-**Does swapping make nonsense?** Sometimes: a flight from Boston to Boston. Its tags are still right,
-and tags are all that we ask the model to learn.
+**Does swapping make nonsense?** Sometimes: a flight from Boston to Boston. Its tags are still
+right, and tags are all that we ask the model to learn.
 
 **How many examples do I need?** A few dozen make a start. Variety of *phrasing* matters most, since
 swapping supplies the variety of values.

@@ -65,8 +65,8 @@ print(database.notice)
 """
 ## Stage 1: the slots
 
-Those questions are this lesson's development split, so the tagger must not learn from them. They also
-stand in the training data, and `gold.without` takes them out.
+The questions with known answers are this lesson's development split, so the tagger must not learn
+from them. They also stand in the training data, and `gold.without` takes them out.
 """
 
 # %% tags=["train"]
@@ -82,8 +82,8 @@ tagged(result.words, result.tags, title=f"Intent: {result.intent}. Trained on {d
 # %% [markdown]
 """
 Four slots, and an intent that says what to list. (If your tagger took LaGuardia for a city, no harm
-is done: what we need from it is the role, `toloc`.) To see what must become of the slots, we need to
-know what the database wants.
+is done: what we need from it is the role, `toloc`.) To see what must become of the slots, we need
+to know what the database wants.
 
 ## Just enough SQL
 
@@ -127,7 +127,8 @@ Now look for the user's words. *Boston* is not there: the table says `BOS`. *Mor
 it has times, written as whole numbers, so that 540 is 05:40. And there are no dates at all, because
 the timetable repeats every week.
 
-A slot holds words. The database needs a **value**: the exact thing that those words stand for.
+A slot holds words. The database needs the exact thing that those words stand for, and from here on
+that is what we mean by a **value**.
 
 ## Stage 2: from slots to values
 
@@ -149,8 +150,8 @@ show("""
 
 # %% [markdown]
 """
-(`IN` passes a row that has any value of the list.) A city can have several airports, and a traveller
-who says *New York* means any of them. So the value of a place is a *list* of codes.
+(`IN` passes a row that has any value of the list.) A city can have several airports, and a
+traveller who says *New York* means any of them. So the value of a place is a *list* of codes.
 
 `flights.names_in` reads all such names into a dictionary, and adds the usual short forms. It
 compares only letters and digits, so capitals, spaces and full stops do not matter.
@@ -255,8 +256,8 @@ On a twelve-hour clock, 12 really means 0. Once `% 12` has said so, pm simply ad
 It is tempting to paste the values into the query with an f-string. But the values came from a user,
 and a user can type anything, even SQL.
 
-**Predict before you run.** `COUNT(*)` returns the number of rows that pass. There is no airport called
-`nowhere`, so how many flights will each of these queries count?
+**Predict before you run.** `COUNT(*)` returns the number of rows that pass. There is no airport
+called `nowhere`, so how many flights will each of these queries count?
 """
 
 # %% tags=["varies"]
@@ -275,9 +276,9 @@ The first counted every flight there is. The user's `'` ended the string early, 
 part of the query: a test that is always true. This attack is called **SQL injection**. No malice is
 needed, either: *O'Hare* would break the same query.
 
-The second query has a **placeholder**, `?`, and the value travels beside it as a **parameter**. (The
-word has nothing to do with a network's weights.) The database never reads a parameter as SQL.
-Parameters fill the placeholders in order, one each, and a `?` takes no quotes.
+The second query has a **placeholder**, `?`, and the value travels beside it as a **parameter**.
+(The word has nothing to do with a network's parameters.) The database never reads a parameter as
+SQL. Parameters fill the placeholders in order, one each, and a `?` takes no quotes.
 
 Here is the whole query for our question. `BETWEEN` includes both its ends. A flight's `flight_days`
 is a code, such as `NOT SA` for every day but Saturday. The table `days` has a row for each
@@ -298,9 +299,10 @@ print(params)
 
 # %% [markdown] exercise="10-route-query"
 """
-That query allows one airport at each end, and a city can have several. Write one that selects only the
-`flight_id` of every row of `flight` whose `from_airport` is in `origins` and whose `to_airport` is in
-`destinations`. The lists may have any length. The codes must travel as parameters: a list of two needs `IN (?, ?)`.
+That query allows one airport at each end, and a city can have several. Write one that selects only
+the `flight_id` of every row of `flight` whose `from_airport` is in `origins` and whose `to_airport`
+is in `destinations`. The lists may have any length. The codes must travel as parameters: a list of
+two needs `IN (?, ?)`.
 """
 
 
@@ -363,8 +365,8 @@ assert {row[0] for row in rows} == set(by_hand["flight_id"])
 
 # %% [markdown]
 """
-It finds the same flights as ours. (`DISTINCT` drops repeated rows, `LEFT JOIN` keeps a row even if it
-has no partner, and a `SELECT` in brackets supplies the list for an `IN`.)
+It finds the same flights as ours. (`DISTINCT` drops repeated rows, `LEFT JOIN` keeps a row even if
+it has no partner, and a `SELECT` in brackets supplies the list for an `IN`.)
 
 `flights.ask` runs all four stages. **Try your own question**, and open *SQL* to see its query. In a
 terminal, the same thing is `hodl ask`.
@@ -398,13 +400,15 @@ print(len(show(careless, list(known.values()))), "flights from Boston to Santiag
 No error, and a fine long list: every flight out of Boston. A test that goes missing does not make a
 query fail. It makes it *wider*.
 
-Checking each slot for `None` is not enough, because the tagger can be wrong. It may tag *Santiago* as
-`O`. And ATIS has no tag at all for the *not* of *not on Delta*, so perfect slots would still find
-exactly the flights that the user does not want.
+Checking each slot for `None` is not enough, because the tagger can be wrong. It may tag *Santiago*
+as `O`. And ATIS has no tag at all for the *not* of *not on Delta*, so perfect slots would still
+find exactly the flights that the user does not want.
 
 So the library keeps accounts. Its rules read the words as well as the slots, and each rule crosses
 off the words that it uses. **Filler**, such as *please* and *show me*, is harmless. Any other word
-that is left over either stops the answer, or is named in a note.
+that is left over either stops the answer, or is named in a note. (*From* and *to* are drawn as
+filler only because they stop nothing when left over. The rules do read them, to tell origin from
+destination.)
 """
 
 # %%
@@ -438,8 +442,8 @@ is none* is its true answer. A user has to be able to tell the two apart.
 
 ## Score the whole pipeline
 
-Span F1 scores stage 1. The user cares about the rows, so we now score **end to end**: from the first
-stage's input to the last stage's output.
+Span F1 scores stage 1. The user cares about the rows, so we now score **end to end**: from the
+first stage's input to the last stage's output.
 
 Each development question comes with **gold SQL**, a query that the data set gives as its right
 translation. Comparing our SQL with it letter by letter would be unfair, as many different queries
@@ -460,8 +464,9 @@ print(with_tagger.value_counts().to_string())
 
 # %% [markdown] exercise="10-execution-accuracy"
 """
-Compute the execution accuracy. Each answer is a list of keys, in any order and perhaps with repeats,
-or `None` if the pipeline gave no answer. An empty list is an answer: it says that nothing fits.
+Compute the execution accuracy. Each answer is a list of keys, in any order and perhaps with
+repeats, or `None` if the pipeline gave no answer. An empty list is an answer: it says that nothing
+fits.
 """
 
 
@@ -477,8 +482,8 @@ def execution_accuracy(answers, gold_answers):
 
 # %% [markdown] tags=["why"]
 """
-Sets forget order and repeats. A question with no answer stays in the total: otherwise a system could
-raise its score by refusing every hard question.
+Sets forget order and repeats. A question with no answer stays in the total: otherwise a system
+could raise its score by refusing every hard question.
 """
 
 # %% [markdown]
@@ -507,11 +512,13 @@ draw.outcomes(outcomes, title=f"What became of the development questions on {dat
 # %% [markdown]
 """
 Few, if any. The tagger seldom errs, and when it does, the rules' own reading of the words usually
-mends it. The answers are lost *after* the slots, so on these questions a still better tagger would buy
-next to nothing. Without the experiment, it is natural to go on polishing the part that is most fun.
+mends it. The answers are lost *after* the slots, so on these questions a still better tagger would
+buy next to nothing. Without the experiment, it is natural to go on polishing the part that is most
+fun.
 
-What goes wrong there? To find out we must read failures, and whatever we read, we will be tempted to
-write a rule for. So we read failures on *training* questions, and the development score stays honest.
+What goes wrong there? To find out we must read failures, and whatever we read, we will be tempted
+to write a rule for. So we read failures on *training* questions, and the development score stays
+honest.
 """
 
 # %% tags=["download"]
@@ -528,9 +535,12 @@ for text, ours, theirs in failures[:8]:
 
 # %% [markdown]
 """
+Equal counts can be different flights, and a refusal counts as wrong even where the gold answer is
+empty.
+
 No single fault stands out. There are trips of several legs, trips with a way back, two questions in
-one, and a time that belongs to a stop on the way. Each is rare, and each would need a rule of its own.
-Such a **long tail** of rare cases is what makes the last few points of any system the dearest.
+one, and a time that belongs to a stop on the way. Each is rare, and each would need a rule of its
+own. Such a **long tail** of rare cases is what makes the last few points of any system the dearest.
 
 And sometimes the fault is not ours.
 """
@@ -544,9 +554,9 @@ for example in sorted(suspects, key=lambda one: len(one.question))[:1]:
 
 # %% [markdown]
 """
-The gold SQL looks for a city named *Dallas Fort Worth*, and the table has none. Copying that mistake
-would raise our score, and leave a traveller without a flight. The score is only a stand-in for what
-we want: when the two part, keep the true answer.
+The gold SQL looks for a city named *Dallas Fort Worth*, and the table has none. Copying that
+mistake would raise our score, and leave a traveller without a flight. The score is only a stand-in
+for what we want: when the two part, keep the true answer.
 
 ## Recap
 
@@ -578,12 +588,12 @@ print(f"With the tagger: {accuracy:.1%}. The rules alone: {rules_alone:.1%}.")
 # %% [markdown]
 """
 Nearly as well. Always try the simple method: in a small world it is hard to beat. This one has 46
-cities, its speakers almost always say *from* and *to*, and the rules were fitted to thousands of their
-questions. The tagger settles what is left: a place with no *from* before it, whether a time is for
-leaving or arriving, and what to list.
+cities, its speakers almost always say *from* and *to*, and the rules were fitted to thousands of
+their questions. The tagger settles what is left: a place with no *from* before it, whether a time
+is for leaving or arriving, and what to list.
 
-The real difference is the cost of moving. The rules are over a thousand lines that know only English
-and only flights. The same tagger learned your own file in lesson 09, with no new code.
+The real difference is the cost of moving. The rules are over a thousand lines that know only
+English and only flights. The same tagger learned your own file in lesson 09, with no new code.
 
 **Why not let a network write the SQL?** Large language models can, and it is called *text-to-SQL*.
 They cope with questions that no rule foresaw. But a query that runs is not always a query that is
@@ -594,4 +604,7 @@ read.
 would keep the values of the last question, and replace those that the new one mentions.
 
 **Where are the rules?** In `hodl/flights/`, one file to a job. Start with `pipeline.py`.
+
+**What next?** So far a model's input has been whole words, from a small vocabulary. Language models
+must read any text at all, and [lesson 11](11_tokenizers.ipynb) shows how they cut it up.
 """
