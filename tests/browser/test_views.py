@@ -233,7 +233,7 @@ def lab(browser, tmp_path_factory):
             address = next(line.strip() for line in server.stdout if "http://" in line)
             yield lambda name: re.sub(r"/lab/.*\?", f"/doc/tree/{name}.ipynb?", address)
         finally:
-            server.terminate()
+            server.kill()  # It has started no kernel, and a gentler signal can leave it hanging.
 
 
 def test_in_jupyterlab(page, lab):
