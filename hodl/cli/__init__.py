@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from hodl.cli import course, flights, grade, slots
+from hodl.cli import course, flights, grade, robot, slots
 from hodl.errors import HodlError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app.command()(course.data)
 app.command()(slots.train)
 app.command()(slots.tag)
 app.command()(flights.ask)
+app.command()(robot.robot)
 app.command()(grade.grade)
 
 

@@ -1,0 +1,133 @@
+"""The policy: an observation in, an action out, by way of three tokens."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+
+from hodl.errors import HodlError
+from hodl.robot import saving, training
+from hodl.robot.camera import IMAGE_SIZE
+from hodl.robot.head_start import give_head_start
+from hodl.robot.network import GRID, Network
+from hodl.robot.tabletop import Observation
+from hodl.robot.vocabulary import Vocabulary
+
+
+@dataclass(eq=False, repr=False)
+class Policy:
+    """A GPT that drives the `Tabletop`. Make one with `train` or `load`.
+
+    It remembers nothing between steps: each action comes from one observation alone.
+    """
+
+    vocabulary: Vocabulary
+    network: Network
+    train_seconds: float = 0.0
+    losses: list[float] = field(default_factory=list)  # Each training step's. They are not saved.
+
+    @classmethod
+    def train(
+        cls,
+        seed: int = 0,
+        *,
+        steps: int | None = None,
+        embed_dim: int = 64,
+        num_heads: int = 4,
+        num_blocks: int = 2,
+        progress: bool = False,
+    ) -> "Policy":
+        """Train a new policy to imitate the expert. The same seed gives the same policy."""
+        steps = training.STEPS if steps is None else steps
+        if not isinstance(seed, Integral) or not 0 <= seed < 2**32:
+            raise HodlError(f"seed must be a whole number from 0 to {2**32 - 1}, not {seed!r}.")
+        for name, size, least in [("steps", steps, 0), ("embed_dim", embed_dim, 8)]:
+            if not isinstance(size, Integral) or size < least:
+                raise HodlError(f"{name} must be a whole number of at least {least}, not {size!r}.")
+        started = time.perf_counter()
+        keras.utils.set_random_seed(int(seed))
+        # Two numbers make a stream of its own, which no `Tabletop.reset(seed=...)` repeats.
+        rng = np.random.default_rng([int(seed), 2**40])
+        vocabulary = Vocabulary.train()
+        network = Network(vocabulary.size, embed_dim, num_heads, num_blocks)
+        give_head_start(network, vocabulary, rng)
+        losses = training.imitate(network, vocabulary, steps, rng, progress)
+        return cls(vocabulary, network, time.perf_counter() - started, losses)
+
+    def act(self, observation: Observation) -> np.ndarray:
+        """Return the action for one observation, `(3,)`, as `Tabletop.step` takes it."""
+        return self.act_on_all([observation])[0]
+
+    def act_on_all(self, observations: Sequence[Observation]) -> np.ndarray:
+        """Return an action for each observation, `(batch, 3)`."""
+        return self.vocabulary.decode_actions(self.write(observations))
+
+    def write(self, observations: Sequence[Observation]) -> np.ndarray:
+        """Generate each action's ids, `(batch, 3)`, greedily and one after another."""
+        ids = np.full((len(observations), 3), self.vocabulary.padding_id, "int32")
+        if not len(observations):
+            return ids
+        prompt = self.encode(observations)
+        for index, allowed in enumerate(self.vocabulary.ranges):
+            logits = self.network.predict_on_batch((*prompt, ids[:, :2]))[:, index]
+            ids[:, index] = allowed.start + logits[:, allowed].argmax(axis=-1)
+        return ids
+
+    def gaze(self, observation: Observation) -> np.ndarray:
+        """Return the last block's weight on each patch as it chooses x, `(4, 4)`: heads' mean."""
+        unwritten = np.full((1, 2), self.vocabulary.padding_id)
+        weights = self.network.logits_and_gaze((*self.encode([observation]), unwritten))[1]
+        return keras.ops.convert_to_numpy(weights).reshape(GRID, GRID)
+
+    def encode(self, observations: Sequence[Observation]) -> tuple[np.ndarray, ...]:
+        """Return all that the network is given: images, instructions' ids and grippers' states."""
+        for observation in observations:
+            if not isinstance(observation, Mapping) or _KEYS - set(observation):
+                raise HodlError(
+                    'An observation is a dict of "image", "instruction" and "gripper". '
+                    "`reset` and `step` each return it as the first of several things."
+                )
+        return (
+            _stack(observations, "image", (IMAGE_SIZE, IMAGE_SIZE, 3)),
+            self.vocabulary.encode_instructions(each["instruction"] for each in observations),
+            _stack(observations, "gripper", (4,)),
+        )
+
+    def save(self, path: str | Path) -> None:
+        """Write the policy, with its tokenizer, to one safetensors file."""
+        merges, sizes = self.vocabulary.tokenizer.merges, self.network.sizes
+        settings = {"sizes": sizes, "merges": merges, "train_seconds": self.train_seconds}
+        saving.write(Path(path).expanduser(), settings, self.network.get_weights())
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Policy":
+        """Read a file that `save` wrote."""
+        settings, weights = saving.read(Path(path).expanduser())
+        try:
+            vocabulary = Vocabulary(settings["merges"])
+            network = Network(vocabulary.size, **settings["sizes"])
+            network.set_weights(weights)
+            return cls(vocabulary, network, float(settings["train_seconds"]))
+        except (KeyError, TypeError, ValueError) as error:
+            raise HodlError(f"{path} is damaged: its settings do not fit its weights.") from error
+
+    def __repr__(self) -> str:
+        return f"<Policy with {self.network.count_params():,} parameters>"
+
+
+_KEYS = {"image", "instruction", "gripper"}
+
+
+def _stack(observations: Sequence[Observation], key: str, shape: tuple[int, ...]) -> Any:
+    try:
+        array = np.array([observation[key] for observation in observations], "float32")
+        if array.shape[1:] == shape and np.isfinite(array).all():
+            return array
+    except (TypeError, ValueError):
+        pass
+    raise HodlError(f"An observation's {key} must be finite numbers of the shape {shape}.")

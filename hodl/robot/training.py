@@ -1,0 +1,90 @@
+"""Train a policy's network to imitate the expert."""
+
+from collections.abc import Iterator
+
+import keras
+import numpy as np
+from keras import ops
+from tqdm import tqdm
+
+from hodl.layers.common import Tensor
+from hodl.robot.bins import to_bins
+from hodl.robot.expert import demonstrate
+from hodl.robot.network import GRID, Network
+from hodl.robot.vocabulary import Vocabulary
+from hodl.slots.optimizer import FlatAdamW
+
+STEPS, BATCH_SIZE, LEARNING_RATE = 5000, 32, 2e-3
+HINT = 1.0  # The weight of the loss's second part.
+EASY_SHARE = 0.1  # Of the steps: the first are on pick-ups alone.
+COMPILE_FROM = 200  # In steps. XLA takes some seconds to compile, which a short run never repays.
+BATCHES_A_DRAW = 20  # More scenes at once than this no longer fit the processor's cache.
+
+
+class Pupil(keras.Model):
+    """A network and its loss.
+
+    Beside the next-token loss there is a hint, which speeds learning: the last block is rewarded
+    for attending to the patch that the expert's action points into.
+    """
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network, self.built = network, True
+
+    def call(self, inputs: tuple[Tensor, ...]) -> tuple[Tensor, Tensor]:
+        """Return the logits, and where the network looked."""
+        return self.network.logits_and_gaze(inputs)
+
+    def compute_loss(
+        self, x: Tensor, y: Tensor, y_pred: Tensor, *_: object, **__: object
+    ) -> Tensor:
+        """Add the three tokens' cross-entropies, and that of looking at the right patch."""
+        (targets, patches), (logits, gaze) = y, y_pred
+        next_token = ops.sum(ops.categorical_crossentropy(targets, logits, from_logits=True), 1)
+        on_patch = ops.sum(gaze * ops.one_hot(patches, GRID * GRID), axis=1)
+        return ops.mean(next_token - HINT * ops.log(on_patch + 1e-6))
+
+
+def imitate(
+    network: Network, vocabulary: Vocabulary, steps: int, rng: np.random.Generator, progress: bool
+) -> list[float]:
+    """Train on new demonstrations, each used once. Return each step's loss."""
+    optimizer = FlatAdamW(_Schedule(steps), weight_decay=0.0, beta_2=0.98, clipnorm=1.0)
+    optimizer.build(network.trainable_variables)
+    pupil = Pupil(network)
+    pupil.compile(optimizer, jit_compile=steps >= COMPILE_FROM)
+    batches = tqdm(_batches(vocabulary, steps, rng), "Training", steps, disable=not progress)
+    losses = []
+    for inputs, targets in batches:
+        pupil.reset_metrics()
+        losses.append(float(pupil.train_on_batch(inputs, targets)))
+    return losses
+
+
+def _batches(
+    vocabulary: Vocabulary, steps: int, rng: np.random.Generator
+) -> Iterator[tuple[tuple[np.ndarray, ...], tuple[np.ndarray, ...]]]:
+    for step in range(0, steps, BATCHES_A_DRAW):
+        count = BATCH_SIZE * min(BATCHES_A_DRAW, steps - step)
+        shown = demonstrate(count, rng, easy=step < EASY_SHARE * steps)
+        word_ids = vocabulary.encode_instructions(shown.instructions)
+        action_ids = vocabulary.encode_actions(shown.actions)
+        inputs = shown.images, word_ids, shown.grippers, action_ids[:, :2]
+        columns, rows = to_bins(shown.actions[:, :2], GRID).T
+        targets = vocabulary.targets(shown.actions), rows * GRID + columns
+        for start in range(0, count, BATCH_SIZE):
+            batch = slice(start, start + BATCH_SIZE)
+            yield tuple(part[batch] for part in inputs), tuple(part[batch] for part in targets)
+
+
+class _Schedule(keras.optimizers.schedules.LearningRateSchedule):
+    """Warm up for 50 steps, hold, and fall to 0 over the second half."""
+
+    def __init__(self, steps: int) -> None:
+        self.steps = steps
+
+    def __call__(self, step: Tensor) -> Tensor:
+        step = ops.cast(step, "float32")
+        share = ops.minimum((step + 1) / 50, 2 * (1 - step / self.steps))
+        return LEARNING_RATE * ops.minimum(share, 1)
