@@ -64,11 +64,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - backend: jax
-            install: jax
-          - backend: torch
-            install: torch --index-url https://download.pytorch.org/whl/cpu
+        backend: [jax, torch]
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
@@ -77,7 +73,7 @@ jobs:
         with:
           python-version: "3.13"
       - run: python -m pip install -r requirements.txt
-      - run: python -m pip install ${{ matrix.install }}
+      - run: python -m pip install ${{ matrix.backend }}
       - run: python -m pytest -q tests/layers
         env:
           KERAS_BACKEND: ${{ matrix.backend }}

@@ -13,7 +13,7 @@ from hodl.plots.style import BLUE, GREEN, GREY, ORANGE, PURPLE, canvas, literal,
 
 def visible(token: str) -> str:
     """Spell out the spaces and line breaks in a token, which a figure would not show."""
-    return literal(token.replace(" ", "␣").replace("\n", "↵"))
+    return literal(token.replace(" ", "·").replace("\n", "↵"))
 
 
 def chain(tokens: Sequence[str], probabilities: Sequence[float]) -> Figure:
@@ -45,7 +45,7 @@ def chances(tokens: Sequence[str], panels: Mapping[str, ArrayLike], *, per_row: 
         axes.bar_label(bars, labels, padding=3, fontsize=9)
         axes.set_yticks(range(len(tokens)), map(visible, tokens))
         axes.set(title=literal(title), ylim=(len(tokens) - 0.4, -0.6))
-        axes.margins(x=0.2)
+        axes.set(xlim=(0, 1.2), xticks=[0, 0.5, 1])
     for axes in grid.flat[len(panels) :]:
         axes.set_axis_off()
     figure.supxlabel("probability of being the next token", fontsize=10)

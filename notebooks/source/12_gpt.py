@@ -125,7 +125,7 @@ is what attention is for.
 
 Give the model a stretch of text as its inputs. Its **targets**, the right answers, are the same
 stretch moved on by one. The causal mask lets each position see itself and what is to its left, so
-one run through the model makes as many guesses as there are tokens.
+one run through the model makes as many guesses as there are tokens. In the figure, · is a space.
 """
 
 # %%
@@ -236,7 +236,11 @@ draw.losses(steps // 5 * np.arange(1, 6), losses, bigram_loss, f"Learning {name}
 
 # %% [markdown]
 """
-It is about half as perplexed as the bigram model. Does that really come from looking further back?
+It is about half as perplexed as the bigram model. (The first training point is high because it
+averages over the steps when the model knew nothing. The later gap is partly overfitting, and partly
+that the held-out text is from other plays.)
+
+Does that really come from looking further back?
 Split the loss by position. At the first position, the model has read just one character.
 """
 
@@ -277,7 +281,7 @@ print(write(200))
 
 # %% [markdown]
 """
-Greedy text soon goes round in circles: the same context gives the same choice. The cure is
+Greedy text soon goes round in circles, since like contexts give like choices. The cure is
 **sampling**, which draws each token at random by its probability. Three settings shape the draw.
 
 - The **temperature** divides the logits before the softmax. You saw the effect in lesson 02: below
