@@ -174,7 +174,7 @@ class BERT(keras.Model):
         vectors = self.head_norm(self.head_dense(vectors))
         table = self.embedding.token_embeddings.embeddings  # (vocab_size, embed_dim)
         # Not a transpose: in a functional model, that would be done once and never updated.
-        return ops.einsum("...e,ve->...v", vectors, table) + self.head_bias
+        return ops.tensordot(vectors, table, axes=[[-1], [1]]) + self.head_bias
 
     def compute_mask(self, ids: Tensor, previous_mask: Tensor = None) -> Tensor:
         """Return `(batch, length)`, False at padding, for the layers that follow."""

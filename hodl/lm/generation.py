@@ -54,11 +54,15 @@ class Writer:
         try:
             for block, cache in zip(model.blocks, caches, strict=True):
                 block.attention.cache = cache
-            last = model.transform(vectors)[:, -1]  # (1, embed_dim)
+            last = model.transform(vectors)[0, -1][:, None]  # (embed_dim, 1)
         finally:
             for block in model.blocks:
                 block.attention.cache = None
-        return model.to_logits(last)[0], [(cache.keys, cache.values) for cache in caches]
+        # This is `to_logits`, in two halves: TensorFlow gives a product with one vector one core.
+        table, half = model.embedding.token_embeddings.embeddings.value, model.vocab_size // 2
+        table, last = ops.convert_to_tensor(table), ops.cast(last, table.dtype)
+        logits = ops.concatenate([ops.matmul(rows, last) for rows in (table[:half], table[half:])])
+        return logits[:, 0], [(cache.keys, cache.values) for cache in caches]
 
 
 def _compiled(step: Callable, past: Past) -> Callable:

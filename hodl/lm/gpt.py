@@ -119,7 +119,8 @@ class GPT(keras.Model):
 
     def to_logits(self, vectors: Tensor) -> Tensor:
         """Take each vector's dot product with every token's: `(..., vocab_size)`."""
-        return ops.matmul(vectors, ops.transpose(self.embedding.token_embeddings.embeddings))
+        # Not a transpose: in a functional model, that would be done once and never updated.
+        return ops.tensordot(vectors, self.embedding.token_embeddings.embeddings, axes=[[-1], [1]])
 
     def generate(
         self,
