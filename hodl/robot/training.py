@@ -14,7 +14,7 @@ from hodl.robot.network import GRID, Network
 from hodl.robot.vocabulary import Vocabulary
 from hodl.slots.optimizer import FlatAdamW
 
-STEPS, BATCH_SIZE, LEARNING_RATE = 5000, 32, 2e-3
+STEPS, BATCH_SIZE, LEARNING_RATE = 4000, 32, 2e-3
 HINT = 1.0  # The weight of the loss's second part.
 EASY_SHARE = 0.1  # Of the steps: the first are on pick-ups alone.
 COMPILE_FROM = 200  # In steps. XLA takes some seconds to compile, which a short run never repays.

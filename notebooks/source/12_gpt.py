@@ -231,6 +231,7 @@ gpt_loss, training_seconds = losses["held out"][-1], time.perf_counter() - start
 
 # %% tags=["varies"]
 print(f"Held-out loss {gpt_loss:.2f}, perplexity {np.exp(gpt_loss):.1f}")
+print(f"Training took {training_seconds:.0f} seconds.")
 lesson.claim(gpt_loss < 1.85 and np.exp(gpt_loss - bigram_loss) < 0.55, "it halves the perplexity")
 draw.losses(steps // 5 * np.arange(1, 6), losses, bigram_loss, f"Learning {name}")
 

@@ -617,14 +617,16 @@ if mini:
 **Predict before you run.** MiniLM has read far more English than lesson 09's tagger. Does it win?
 
 The earlier lessons' figures come from a stored table. They were measured on ATIS's test split, on two
-cores, by `python run.py benchmark recipe tagger`. Your computer's seconds may differ from that one's.
+cores, by `python run.py benchmark recipe tagger`. That computer may be faster or slower than yours,
+so compare the seconds only roughly.
 """
 
 # %% tags=["varies"]
 results = pd.read_csv(COURSE / "data" / "tagger_comparison.csv", index_col="model")
+results = results[["f1", "parameters", "training_seconds"]].astype(float)
 if mini:
     earlier = results["f1"].copy()
-    results.loc[f"MiniLM, 3 blocks\n(your run, {data_name})"] = [f1, tagger.parameters, seconds, ""]
+    results.loc[f"MiniLM, 3 blocks\n(your run, {data_name})"] = [f1, tagger.parameters, seconds]
     lesson.claim(f1 > earlier["lesson 07"] + 1, f"MiniLM beats lesson 07 (yours: {f1:.1f})")
     lesson.claim(abs(f1 - earlier["lesson 09"]) < 2, f"it is close to lesson 09 (yours: {f1:.1f})")
 measures = {
