@@ -77,7 +77,8 @@ class MultiHeadAttention(keras.layers.Layer):
         if mask is not None and len(mask.shape) == 3:
             mask = mask[:, None]  # (batch, 1, queries, keys): every head gets the same mask
 
-        heads, weights = self.attend(*self.split_heads(query, value, key), mask)
+        queries, keys, values = self.split_heads(query, value, key)
+        heads, weights = self.attend(queries, keys, values, mask)
         output = self.join_heads(heads)
         return (output, weights) if return_attention_scores else output
 

@@ -370,10 +370,9 @@ hodl.explore(intact.model, trips[0], inputs=ids[0, :5], word="boston")
 
 # %% [markdown]
 """
-Runs differ. In the solution notebook's, block 0 hardly chooses at all. Block 1 does, but no head
-keeps to the word before. A model that makes so little of its first block's heads is a gentle test
-of the scale and of the number of heads, which is one more reason not to carry those two results over
-to other models.
+Runs differ. In ours, block 0 hardly chooses at all. Block 1 does, but no head keeps to the word
+before. A model that makes so little of its first block's heads is a gentle test of the scale and of
+the number of heads, which is one more reason not to carry those two results over to other models.
 """
 
 # %% [markdown] exercise="08-padding-share"

@@ -169,9 +169,8 @@ comes out as *s*, *train*.
 
 # %% [markdown] exercise="11-apply-merges"
 """
-Encode one word. Apply each merge in turn, to every place where it fits, from left to right. Like
-every exercise, this one must stand alone, so it cannot call `merge`. Try working in place, on one
-list.
+Encode one word. Apply each merge in turn, to every place where it fits, from left to right. Write
+it without calling `merge`. Try working in place, on one list.
 """
 
 
@@ -277,9 +276,9 @@ joined *before* they become text, because one character may be spread over sever
 
 # %% [markdown]
 """
-A chat program shows each token as it arrives, and there this spreading causes trouble. Part of a
-character decodes to �, the sign for broken text. `decode_stream` holds such bytes back until their
-character is complete.
+One character can be spread over several tokens. That causes trouble in a chat program, which shows
+each token as it arrives. Part of a character decodes to �, the sign for broken text.
+`decode_stream` holds such bytes back until their character is complete.
 """
 
 # %%
@@ -579,9 +578,10 @@ if published:
 
 # %% [markdown]
 """
-In English there is little to choose between them. In Chinese, GPT-2 makes 22 fragments of bytes.
-Multilingual BERT makes 9 tokens, because it treats each Chinese character as a word. XLM-R makes 6,
-counting its opening `▁`, and has found real words, such as 机器人 (robot) and 红色 (red).
+In English there is little to choose between them. In Chinese, GPT-2 makes 22 tokens, nearly all of
+them fragments of a character. Multilingual BERT makes 9 tokens, because it treats each Chinese
+character as a word. XLM-R makes 6, counting its opening `▁`, and has found real words, such as 机器人
+(robot) and 红色 (red).
 
 ### The library that practitioners use
 
@@ -601,10 +601,11 @@ if published:
 # %% [markdown]
 r"""
 Two more steps show here. **Special tokens** such as `[CLS]` and `<s>` are not text: they mark where
-an input starts and ends, or pad it. The library adds those that the model expects, and our `encode`
-leaves that to you. And **normalization** tidies a text before it is cut: XLM-R has turned the single
-character *ﬁ* into *f* and *i*, where multilingual BERT gives up on the word. (GPT-2's file has a
-visible stand-in for each byte: `Ġ` is a space, and `ï¬ģ` the three bytes of *ﬁ*.)
+an input starts and ends, or pad it. Hugging Face's library adds those that the model expects, and
+our `encode` leaves that to you. And **normalization** tidies a text before it is cut: XLM-R has
+turned the single character *ﬁ* into *f* and *i*, where multilingual BERT gives up on the word.
+(GPT-2's file has a visible stand-in for each byte: `Ġ` is a space, and `ï¬ģ` the three bytes of
+*ﬁ*.)
 
 Elsewhere you will mostly meet this library through `transformers`, which the course does not need:
 
@@ -617,7 +618,7 @@ ids = tokenizer("机器人拿起红色方块")["input_ids"]  # 8 ids, with <s> a
 tokenizer.decode(ids, skip_special_tokens=True)  # the sentence again
 ```
 
-The library trains, too. You choose each step, and you have now met them all.
+`tokenizers` trains, too. You choose each step, and you have now met them all.
 """
 
 # %% tags=["train"]
@@ -639,8 +640,10 @@ The counts are within 1%. The merges are not quite the same, because it breaks t
 
 ## Train on matching text
 
-Is BPE bad at Chinese, or did GPT-2's just never learn any? Train our BPE again, to the same size, on
-500 sentences from Chinese Wikipedia (a download of 2 MB), and measure on 500 others.
+Is BPE bad at Chinese, or did GPT-2's just never learn any? Train our BPE again, to the same size,
+on 500 sentences from Chinese Wikipedia (a download of 2 MB), and measure on 500 others. In the
+figure, a row's name says what our BPE was trained on, and a panel's title what it is measured on.
+The dotted line is one token a character.
 """
 
 # %% tags=["download"]
@@ -737,8 +740,8 @@ which is one reason why language models stumble over spelling and long sums.
 **Can I give a trained model a better tokenizer?** Not without more training: its embedding table
 would hold the wrong rows. People add tokens at the end, and train the new rows.
 
-**Is id 0 always padding?** No, that was our choice in part I. It is `[PAD]` for BERT, but `<s>` for
-XLM-R and `!` for GPT-2, which has no padding token. Ask `tokenizer.padding_id`.
+**Is id 0 always padding?** No, that was our choice in the earlier lessons. It is `[PAD]` for BERT,
+but `<s>` for XLM-R and `!` for GPT-2, which has no padding token. Ask `tokenizer.padding_id`.
 """
 
 # %% tags=["varies"]
@@ -751,6 +754,5 @@ if published:
 **How do I keep a tokenizer?** `bpe.save("bpe.json")`, and later `BPE.load("bpe.json")`. Keep it with
 the model that it serves.
 
-**What reads these ids?** In [lesson 12](12_gpt.ipynb), the block that you built in part I learns to
-predict the next one.
-"""
+**What reads these ids?** In [lesson 12](12_gpt.ipynb), the block that you built in lesson 06 learns
+to predict the next one. """

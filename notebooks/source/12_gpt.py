@@ -51,8 +51,8 @@ rule** of probability:
 
 $$P(x_1, \dots, x_n) = P(x_1) \; P(x_2 \mid x_1) \; \cdots \; P(x_n \mid x_1, \dots, x_{n-1})$$
 
-The bar reads "given". A model of the next token is therefore a model of whole texts: a **language
-model**. It needs no labels, because every text holds its own answers.
+In the formula, the upright line reads "given". A model of the next token is therefore a model of
+whole texts: a **language model**. It needs no labels, because every text holds its own answers.
 
 The product soon gets too small for a float, so we use lesson 07's loss: the mean of minus the
 logarithm of each probability. And $e$ to the power of that loss is the **perplexity**. A perplexity
@@ -161,9 +161,10 @@ input, so no token is skipped.
 Here is the model: an embedding, three causal norm-first blocks with split heads, and a last layer
 norm. Its context window is 64 characters.
 
-A tagger would end in a dense layer. GPT reuses its token table instead. The logit of each token is
-the dot product of the model's output with that token's row, so the model learns to give out a
-vector like that of the next token. This is called **tying** the two tables.
+A tagger would end in a dense layer. GPT reuses its **token table**, lesson 05's word table,
+instead. Each token's logit, its score before softmax, is the dot product of the model's output with
+that token's row, so the model learns to give out a vector like that of the next token. Using one
+table for both input and output is called **tying**.
 """
 
 # %% tags=["varies"]
@@ -484,8 +485,9 @@ if gpt2:
 
 # %% [markdown]
 """
-They agree to within 0.001. **The block that you built is GPT-2's.** All that it lacked was the
-numbers. (Never mind that the logits are so negative: only their gaps matter.)
+They agree to within 0.001. **The block that you built is GPT-2's.** With the norm first, the causal
+mask and GELU, all that it lacked was the numbers. (Never mind that the logits are so negative: only
+their gaps matter.)
 
 Let it write. Change the prompt and the seed as you like.
 """

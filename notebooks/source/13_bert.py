@@ -137,7 +137,8 @@ print(f"of those: {hidden_share:.0%} hidden, {kept_share:.0%} kept, and the rest
 # %% [markdown]
 """
 The model is a stack of lesson 06's blocks. What comes out of the last one, a contextual vector for
-each token, is called the **hidden states**.
+each token, is called the **hidden states**. (Every token has one. The name has nothing to do with
+hiding tokens behind `[MASK]`.)
 
 A few layers that turn those into one task's answers are called a **task head**, which is no relation
 of an attention head. The **fill-in head**, `to_logits`, is a dense layer and a layer norm. Then, as in
@@ -234,8 +235,8 @@ of reading both ways.
 """
 ## The real BERT is your block
 
-In 2018 Google ran this recipe on English Wikipedia and thousands of books, and published the weights.
-Training on plain text, before any particular task, is called **pretraining**.
+In 2018 Google ran this recipe on English Wikipedia and thousands of books, and published the
+parameters. Training on plain text, before any particular task, is called **pretraining**.
 
 | | BERT (base) | GPT-2 (smallest) |
 |---|---|---|
@@ -294,7 +295,8 @@ simply run on from the first text into the second.
 
 # %% [markdown]
 """
-Everything else is part I. To prove it, make twelve fresh `TransformerEncoder` blocks, pour the
+The sum of the three tables goes through a layer norm, `first_norm`. The rest is lesson 06's block,
+with lesson 12's GELU. To prove it, make twelve fresh `TransformerEncoder` blocks, pour the
 published numbers in, and run them by hand.
 """
 
@@ -588,14 +590,14 @@ make it fit on a laptop:
 
 - Three blocks in place of six give twice the epochs in the same time, and on the development split
   that was the better buy. Blocks keep their input's shape, so a task head fits on any of them.
-- The tables are **frozen**: training leaves them alone. They hold most of the parameters, and
-  words that ATIS lacks stay beside those it has.
+- The tables are **frozen**: training leaves them alone. They hold most of the parameters. And if
+  ATIS's words moved, they would drift away from similar words that ATIS lacks.
 - Sentences are packed into rows, so almost no work goes on padding.
 - Lesson 09's swapped values, and extra turns for rare labels, make a few epochs go further.
 
 It also decodes with Viterbi, so its tags are valid. The settings were chosen on the development
 split. We train on all the training questions, and open the test split once. This is the slow cell:
-two to three minutes.
+about two minutes.
 """
 
 # %% tags=["train"]
@@ -614,6 +616,9 @@ if mini:
 
 # %% [markdown]
 """
+ATIS has neither place, yet both get the right role. The kind is less sure: it may take *zanzibar*
+for an airport.
+
 **Predict before you run.** MiniLM has read far more English than lesson 09's tagger. Does it win?
 
 The earlier lessons' figures come from a stored table. They were measured on ATIS's test split, on two
@@ -639,7 +644,7 @@ draw.side_by_side(results.index, measures)
 # %% [markdown]
 """
 MiniLM beats lesson 07's model, in fewer epochs. It comes close to lesson 09's, which is a small
-part of its size and trains in a fraction of the time.
+part of its size and trains faster.
 
 That is a fair result, and worth remembering. ATIS has under a thousand different words and five
 thousand labelled questions, so there is little left for outside knowledge to add. Pretraining pays

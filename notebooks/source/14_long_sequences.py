@@ -33,7 +33,8 @@ from hodl.plots import windows as draw
 ## The square
 
 Every query gets a score for every key, so each head fills a table of `length × length` scores. We
-will call that table **the square**, and attention that fills all of it **dense**.
+will call that table **the square**, and attention that fills all of it **dense**. (That has nothing
+to do with a dense layer.)
 
 Six words make 36 scores. At 4 bytes a number, here is what longer inputs make in one block with 12
 heads, as BERT has. A megabyte (MB) is a million bytes.
@@ -56,7 +57,7 @@ each work on one token at a time.
 
 # %% [markdown] exercise="14-longest-input"
 """
-Turn the sum round. You have `megabytes` of memory for one block's scores, at 4 bytes each. Every
+Now work backwards. You have `megabytes` of memory for one block's scores, at 4 bytes each. Every
 head has its own square for every text in the batch. What is the longest length that fits?
 """
 
@@ -229,8 +230,9 @@ draw.chunks(length=20, window=4)
 
 # %% [markdown]
 """
-The frames cover the blue band with a little to spare, so each still needs a small mask for its
-corners. A longer text has more frames, but *no frame grows*. That is what makes the cost linear.
+Each orange frame is one chunk's table. The frames cover the blue band with a little to spare, so
+each still needs a small mask for its corners. A longer text has more frames, but *no frame grows*.
+That is what makes the cost linear.
 
 In code, it is one call of the same `attend` for each frame.
 """
@@ -584,9 +586,8 @@ travels beyond the reach must fit in the few global vectors, and every token rea
 a thousand tokens each need a different distant fact, that is too narrow a bridge.
 
 **Does a global token work in a GPT?** Only one way. Under the causal mask the first token sees
-nothing but itself, so it can pass on no news of later tokens. Everyone can still read it, which
-keeps the start of a prompt in view. Here news from position 12 gets no further than the window
-takes it.
+nothing but itself, so it can pass on no news of later tokens. Everyone can still read it, but it
+holds only itself. Here news from position 12 gets no further than the window takes it.
 """
 
 # %%
@@ -610,7 +611,7 @@ hidden. But every score is still computed, so time remains quadratic.
 position table still ends at 512, and it learned with every token in view. It needs a longer table,
 or the relative positions of lesson 05, and then more training.
 
-**Why not cut the text into pieces, and run a dense model on each?** That is linear too, and often
+**Why not cut the text into sections, and run a dense model on each?** That is linear too, and often
 good enough. But two tokens on either side of a cut never meet, however many blocks there are. A
 sliding window has no such cuts.
 

@@ -6,12 +6,12 @@
 
 Nothing in lesson 12's GPT knows that its tokens are words. It takes vectors in, and chooses among
 ids. If a picture can become vectors and a movement can become ids, the same GPT can look at a
-table, read an instruction and act. Such a model is called a **vision-language-action model**.
+tabletop, read an instruction and act. Such a model is called a **vision-language-action model**.
 
 Afterwards you can put an image and an action into a language model's sequence, train it by
 imitation, test whether it really reads, and say why it writes an action one token at a time.
 
-*About an hour with the exercises. The code runs in about four minutes, and downloads nothing.*
+*About an hour with the exercises. The code runs in about three minutes, and downloads nothing.*
 """
 
 # %% tags=["imports"]
@@ -223,9 +223,10 @@ The first reshape splits each axis into "which patch" and "where in it". The swa
 """
 ## One sequence
 
-The gripper's four numbers are projected to one more vector. We also add that vector to the action's
-tokens, as we do a position's, because the grip depends on how far away `(x, y)` is. Now we can lay
-out the first moment of the expert's episode as the GPT meets it.
+The gripper's four numbers are projected to one more vector. The figure calls it the *state*. We
+also add it to the vector of each action token, as we add a position's row: to decide whether to
+close, the model must compare `(x, y)` with where the gripper is now. Now we can lay out the first
+moment of the expert's episode as the GPT meets it.
 """
 
 # %%
@@ -294,12 +295,12 @@ Large robot models start from a network that can already see and read. Ours star
 has under three minutes, so it gets four kinds of help:
 
 - The bins beside the right one get part of the credit, so a near miss costs less than a wild one.
-- Its first weights are not all random. Bins and patches start with lesson 05's sinusoids of their
-  place on the table. Attention starts by copying what it finds, and the first block by looking at
-  the words.
+- Its starting parameters are not all random. The vectors of bins and patches start as lesson 05's
+  sinusoids of their place on the tabletop. Attention starts out passing on unchanged what it finds,
+  and the first Transformer block starts out looking at the instruction.
 - The first tenth of training has only pick-ups.
-- A second loss rewards the last block for attending to the patch that the expert's action points
-  into. It comes from the action, so it needs no further labels.
+- A second loss rewards the last Transformer block for attending to the patch that the expert's
+  action points into. It comes from the action, so it needs no further labels.
 """
 
 # %% tags=["train"]
@@ -337,8 +338,8 @@ draw.views(run.frames, run.notes(), run.actions)
 It never saw an object jump in training, and it does not notice one now. It has no memory, and so
 no plan to give up: each step answers the picture that it is given.
 
-Try an instruction and a seed of your own. One that the robot cannot know gets a list of those that
-it does.
+Try an instruction and a seed of your own. If the robot does not know your instruction, you get a
+list of those that it does know.
 """
 
 # %% tags=["varies"]
@@ -376,14 +377,14 @@ lesson.claim(scores["blank_image_success_rate"] < 0.15, "It needs the image.")
 
 # %% [markdown]
 """
-It does nearly all the tasks, and most of those with a new pair of words. So it has learned *green*
-and *ring* as separate things, helped by the path that sees shapes without colour. With a wrong
-instruction or no picture it seldom succeeds, so it needs both.
+It does nearly all the tasks, and most of those with a new pair of words. So it has partly learned
+colour and shape as separate things, helped by the convolutional network, which sees no colour. With
+a wrong instruction or no picture it seldom succeeds, so it needs both.
 
 ## Where it looks
 
 Keep the scene, and change only the words. Each patch below is lit by the weight that it gets in the
-last block, averaged over the heads, at the moment when x is chosen.
+last Transformer block, averaged over the heads, at the moment when x is chosen.
 """
 
 # %% tags=["varies"]
@@ -453,9 +454,9 @@ model reads only where the gripper starts. It names one point, and gets round if
 to that point and on to the far side both miss the post. As a control, some demonstrations carry a
 flag that says "keep left", and so have only one right action.
 
-We train the same small block on the same demonstrations three times: for regression, as a causal
-model, and as a fill-in model. The last can be used in two ways: to fill both blanks at once, or to
-fill x and then run again for y.
+We train the same small Transformer on the same demonstrations three times: for regression, as a
+causal model, and as a fill-in model. The last can be used in two ways: to fill both blanks at once,
+or to fill x and then run again for y.
 
 **Predict before you run.** Where will regression head for?
 """
@@ -488,7 +489,8 @@ results.round(3)
 """
 - **Regression drives into the post.** The squared error is least at the mean, and the mean of two
   good actions is a bad one.
-- **All at once mixes the two ways.** Not every mix hits the post, but many do. Greedy choice is no
+- **All at once mixes the two ways.** From the diagonal start in the picture, every mix hits the
+  post. From other starts some miss it, so the share in the table is higher. Greedy choice is no
   sure cure: the two x's are all but tied, and so are the two y's, and each tie breaks on its own.
 - **In turn works.** The first token picks a side, and the second agrees with it.
 
