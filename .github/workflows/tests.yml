@@ -72,7 +72,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
-      - run: python -m pip install -r requirements.txt
+      - run: python -m pip install -e .
       - run: python -m pip install ${{ matrix.backend }}
       - run: python -m pytest -q tests/layers
         env:
