@@ -13,6 +13,9 @@ from hodl._io.files import COURSE
 from hodl.errors import HodlError
 
 CURRENT = 2
+# A folder from `hodl assign` has this list of the exercises in place of the solution notebooks.
+HOMEWORK = Path("data/homework.json")
+IS_HOMEWORK = (COURSE / HOMEWORK).exists()
 
 _running = CURRENT
 _reading: ContextVar[int | None] = ContextVar("edition", default=None)
@@ -51,8 +54,9 @@ def reading(edition: int) -> Iterator[None]:
 
 def lessons(edition: int, number: str = "[0-9][0-9]") -> dict[str, list[dict[str, Any]]]:
     """Return the cells of each solved lesson, or of lesson `number`, by the lesson's name."""
-    if edition < CURRENT:
-        return {name: cells for name, cells in _stored(edition).items() if re.match(number, name)}
+    if edition < CURRENT or IS_HOMEWORK:
+        stored = _stored(HOMEWORK if IS_HOMEWORK else Path(f"data/edition_{edition}.json"))
+        return {name: cells for name, cells in stored.items() if re.match(number, name)}
     paths = sorted((COURSE / "notebooks" / "solutions").glob(f"{number}_*.ipynb"))
     # A copy, such as "02_dot_product_attention-Copy1", is not another lesson.
     paths = [path for path in paths if re.fullmatch(r"\w+", path.stem)]
@@ -60,8 +64,8 @@ def lessons(edition: int, number: str = "[0-9][0-9]") -> dict[str, list[dict[str
 
 
 @cache
-def _stored(edition: int) -> dict[str, list[dict[str, Any]]]:
-    return json.loads((COURSE / "data" / f"edition_{edition}.json").read_bytes())
+def _stored(file: Path) -> dict[str, list[dict[str, Any]]]:
+    return json.loads((COURSE / file).read_bytes())
 
 
 @cache

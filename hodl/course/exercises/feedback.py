@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from hodl.course import editions
-from hodl.course.exercises import pieces
+from hodl.course.exercises import pieces, waiting
 from hodl.course.exercises.history import History, explain
 from hodl.course.exercises.judge import judge
 from hodl.course.exercises.registry import Answer, find, find_lesson
@@ -50,9 +50,10 @@ def check(id: str | float, answer: Answer) -> None:
         text = f'{verdict.message}\nFor a hint, run `hint("{id}")`.'
         _show(Notice("✗ Not yet", text, verdict.details, BAD))
     else:
+        last = "" if editions.IS_HOMEWORK else f', or as a last resort `solution("{id}")`'
         text = (
             "Replace the `...` with your code, and run the cell again.\n"
-            f'Stuck? Run `hint("{id}")`, or as a last resort `solution("{id}")`.'
+            f'Stuck? Run `hint("{id}")`{last}.'
         )
         _show(Notice("○ Not attempted", text))
 
@@ -75,7 +76,8 @@ def hint(id: str | float) -> None:
     id, hints = exercise.id, exercise.hints
     shown = _hints_shown[id] = min(_hints_shown[id] + 1, len(hints))
     lines = [f"{number}. {text}" for number, text in enumerate(hints[:shown], start=1)]
-    last = f'That was the last hint. `solution("{id}")` shows a worked answer.'
+    last = "That was the last hint."
+    last += "" if editions.IS_HOMEWORK else f' `solution("{id}")` shows a worked answer.'
     lines.append(last if shown == len(hints) else "Run this again for the next hint.")
     _show(Notice(f"Hint {shown} of {len(hints)}", "\n".join(lines)))
 
@@ -83,6 +85,9 @@ def hint(id: str | float) -> None:
 def solution(id: str | float) -> None:
     """Show the worked solution from the solution notebook. `id` may be a number, such as "2.3"."""
     exercise = find(id)
+    if editions.IS_HOMEWORK:
+        text = f'Try `hint("{exercise.id}")`, or ask your teacher.'
+        return _show(Notice("This is homework, so it has no worked solutions", text))
     worked = find_solution(exercise.id)
     _show(Notice(f"Solution: {exercise.title}", worked.why, worked.code))
 
@@ -128,6 +133,8 @@ def _watch(shell: Any) -> History:
     shell.events.register("pre_run_cell", history.start_cell)
     shell.events.register("post_run_cell", history.end_cell)
     shell.events.register("post_run_cell", _explain_name_error)
+    if editions.IS_HOMEWORK:
+        waiting.watch(shell)
     return history
 
 

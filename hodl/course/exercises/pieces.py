@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from hodl.course import editions
 from hodl.course.exercises import own_file
 from hodl.course.exercises.gather import NotSelfContained, gather
 from hodl.course.exercises.judge import Verdict, judge, names_in
@@ -16,7 +17,9 @@ from hodl.course.exercises.solutions import (
     functions_of,
     solved_exercise,
 )
+from hodl.course.exercises.waiting import Missing
 
+_THEIRS = "the course's" if editions.IS_HOMEWORK else "the reference"
 _known: list[tuple[Answer, str]] = []  # The answers that have a place of their own in the file.
 
 
@@ -48,9 +51,12 @@ def choose(id: str, here: Callable[[str], tuple[str, Answer | None]]) -> Choice:
             why += " The file is left as it is."
 
     answer = built_on(id, *(choose(other, here).answer for other in worked.pieces.values()))
+    if isinstance(answer, Missing):
+        line = f"There is no {worked.name} yet, because {why} The code that needs it will wait."
+        return Choice(answer, line, "problem")
     yours = [name for name, part in _parts(id, answer).items() if not solved_exercise(part)]
     note = f" (built on your {' and '.join(yours)})" if yours else ""
-    line = f"Using the reference {worked.name}{note}, because {why}"
+    line = f"Using {_THEIRS} {worked.name}{note}, because {why}"
     return Choice(answer, line, "problem" if is_problem else "reference")
 
 
@@ -80,7 +86,7 @@ def keep(id: str, answer: Answer, cells: Iterable[str], values: Mapping[str, Any
 
 def _from_file(id: str, name: str) -> Answer | None:
     answer = own_file.load(own_file.read() or "").get(name)
-    if answer is None or solved_exercise(answer):
+    if answer is None or isinstance(answer, Missing) or solved_exercise(answer):
         return None
     verdict = _judged(id, answer) if callable(answer) else Verdict("wrong", "It cannot be called.")
     if verdict.status != "right":
@@ -97,7 +103,7 @@ def _yours(id: str, answer: Answer, place: str) -> Choice:
     if find(id).kept:
         _known.append((answer, id))
     borrowed = [name for name, part in _parts(id, answer).items() if solved_exercise(part)]
-    note = f" (built on the reference {' and '.join(borrowed)})" if borrowed else ""
+    note = f" (built on {_THEIRS} {' and '.join(borrowed)})" if borrowed else ""
     return Choice(answer, f"Using your {find_solution(id).name}, {place}{note}.", "yours")
 
 

@@ -8,7 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
+from inspect import cleandoc
 from pathlib import Path
+from textwrap import dedent
 from typing import Any, Literal
 
 import numpy as np
@@ -36,6 +38,8 @@ class Exercise:
     kept: bool = False
     retired: bool = False
     slow: bool = False
+    task: str = ""
+    starter: str = ""
 
 
 _exercises: dict[str, Exercise] = {}
@@ -53,6 +57,8 @@ def exercise(
     kept: bool = False,
     retired: bool = False,
     slow: bool = False,
+    task: str = "",
+    starter: str = "",
 ) -> Callable[[Check], Check]:
     """Register a check: a function of the learner's function and a seeded random generator.
 
@@ -62,11 +68,17 @@ def exercise(
         kept: a right answer goes into my_transformer.py.
         retired: only the notebooks of an earlier edition have it.
         slow: the check runs Keras layers, so `hodl grade` gives it more time.
+        task, starter: for an instructor's own exercise, its text in Markdown and the code that
+            the student completes. The course's own are in the lessons.
     """
 
     def register(check: Check) -> Check:
+        if starter and id in _exercises:
+            raise HodlError(f'There is already an exercise "{id}". Choose another id.')
+        kinds = optional, kept, retired, slow
+        page = cleandoc(task), dedent(starter).strip()
         _exercises[id] = Exercise(
-            id, title, difficulty, minutes, hints, check, without, optional, kept, retired, slow
+            id, title, difficulty, minutes, hints, check, without, *kinds, *page
         )
         return check
 

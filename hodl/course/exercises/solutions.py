@@ -9,12 +9,13 @@ from typing import Any
 
 from hodl.course import editions
 from hodl.course.exercises.registry import Answer, find
+from hodl.course.exercises.waiting import Missing
 from hodl.errors import HodlError
 
 
 @dataclass(frozen=True)
 class Solution:
-    """An exercise's worked answer, which defines `name`."""
+    """An exercise's worked answer, which defines `name`. Homework has no `code`, or a stand-in."""
 
     id: str
     name: str
@@ -44,6 +45,10 @@ def reference_answer(id: str) -> Answer:
 def built_on(id: str, *parts: Answer) -> Answer:
     """Run a solution's code. `parts` are the answers that it builds on, as in its `pieces`."""
     solution = find_solution(id)
+    if missing := [part for part in parts if isinstance(part, Missing)]:
+        return missing[0]
+    if not solution.code:
+        return Missing(id)
     namespace: dict[str, Any] = dict(zip(solution.pieces, parts, strict=True))
     namespace |= {"__name__": "reference", "__exercise__": id}
     code = f"{solution.preamble}\n{solution.code}"
