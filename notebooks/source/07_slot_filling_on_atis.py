@@ -854,13 +854,14 @@ Look for dark squares just below the diagonal. They belong to a head which favou
 as in lesson 05, so that a city can look at its *from* or *to*. Nobody asked for it; it is simply
 useful here.
 
-The explorer shows every step inside your layers. Point at *boston* and then at *denver*, and use
-**Compare heads** to find a head that looks one word back. Then put in a sentence of your own. Does it
-still do so?
+The next cell opens the explorer on the model that you have just trained. It runs the sentence
+through your own layers, and shows every step inside them. Click *boston* and then *denver*, and use
+**Compare heads** to find a head that looks one word back. Then put in a sentence of your own, and run
+the cell again. Does that head still do so?
 """
 
 # %% tags=["varies"]
-explore(model, "flights from boston to denver on monday", word_vectorizer, word="boston")
+explore(model, "flights from boston to denver on monday", word_vectorizer, word=2)
 
 # %% [markdown]
 """

@@ -112,6 +112,78 @@ def test_two_on_a_page_are_independent(page):
     assert_weights(cards.first, 0, head=0, word=1)
 
 
+def test_a_click_holds_a_word_against_the_pointer_until_it_is_clicked_again(page):
+    card = show(page, EXPLORER)
+    first, second, third = (radio(card, "The word that looks", i) for i in (1, 3, 4))
+    for choose in (first.click, lambda: second.press("Home"), first.dblclick):
+        choose()
+        held = card.locator(".looked small").all_text_contents()
+        second.hover()
+        card.locator(".map").hover(position={"x": 9, "y": 70})
+        assert card.locator(".looked small").all_text_contents() == held
+        card.locator(".map").click(position={"x": 9, "y": 70})
+        third.hover()
+        assert_weights(card, 0, head=0, word=2)
+    third.click()
+    third.click()
+    second.hover()
+    assert_weights(card, 0, head=0, word=3)
+
+
+def long_sentence(heads=12):
+    """Lesson 13's words, with numbers whose lengths differ from head to head."""
+    text = "[CLS] the animal did not cross the street , because it was too wide . [SEP]"
+    words = text.split()
+    arrays = np.random.default_rng(0).normal(size=(3, heads, 16, 8))
+    weights = softmax(arrays[0] @ arrays[1].swapaxes(1, 2) / 4)
+    queries, keys, values = arrays * np.logspace(0, 3, heads)[:, None, None]
+    return attention_explorer([Attention("0", words, words, queries, keys, values, weights)]).html
+
+
+@pytest.mark.parametrize("width", [340, 620, 760, 1100])
+def test_nothing_moves_as_words_and_heads_change(page, width):
+    page.set_viewport_size({"width": width, "height": 2400})
+    card = show(page, long_sentence())
+    boxes = """card => [card, ...card.querySelectorAll('button, th, td, .map, .looked > span')]
+        .map(node => JSON.stringify(node.getBoundingClientRect()))"""
+    for view in range(2):
+        radio(card, "View", view).click()
+        before = card.evaluate(boxes)
+        for head, word in [(0, 8), (11, 9), (5, 0)]:
+            radio(card, "Head", head).click()
+            radio(card, "The word that looks", word).click()
+            assert card.evaluate(boxes) == before
+
+
+@pytest.mark.parametrize("width", [340, 760, 1100])
+def test_a_long_sentence_has_a_line_to_each_word(page, width):
+    page.set_viewport_size({"width": width, "height": 900})
+    card = show(page, long_sentence())
+    ends = """card => [...card.querySelectorAll('.sentence path')].map((path, key) => {
+        const {x, y} = path.getPointAtLength(1e6).matrixTransform(path.getScreenCTM());
+        const box = card.querySelector('.looked').children[key].getBoundingClientRect();
+        return box.right < innerWidth && Math.hypot(Math.max(box.left - x, x - box.right, 0),
+            Math.max(box.top - y, y - box.bottom, 0)) < 2;
+    })"""
+    assert card.evaluate(ends) == [True] * 16
+
+
+@pytest.mark.parametrize("heads", [1, 12, 32])
+def test_every_head_is_in_sight_when_they_are_compared(page, heads):
+    card = show(page, long_sentence(heads))
+    card.get_by_text("Compare heads").click()
+    for width in (760, 340):
+        page.set_viewport_size({"width": width, "height": 900})
+        page.wait_for_function(
+            """card => [...card.querySelectorAll('.heads :is(th, .bar)')].every(cell =>
+                cell.getBoundingClientRect().right < card.getBoundingClientRect().right
+                && (cell.scope === 'row' || cell.scrollWidth <= cell.clientWidth))""",
+            arg=card.element_handle(),
+        )
+        names = card.locator(".heads thead th").all_text_contents()
+        assert names == [f"head {head}" for head in range(heads)]
+
+
 def test_the_pages_theme_outranks_the_systems(page):
     card = show(page, EXPLORER)
     for system, other in [("dark", "light"), ("light", "dark")]:

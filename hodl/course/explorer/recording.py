@@ -50,7 +50,7 @@ def record(model: keras.Layer, inputs: Any) -> list[Call]:
     calls: list[Call] = []
     with ExitStack() as stack:
         for layer in find_layers(model, keras.Layer):
-            if hasattr(layer, "attend"):  # Ours, or a learner's from lesson 04.
+            if _is_attention(layer):
                 stack.enter_context(_listen(layer, calls))
         run()
     if not calls:
@@ -63,6 +63,14 @@ def record(model: keras.Layer, inputs: Any) -> list[Call]:
     return calls
 
 
+def _is_attention(layer: keras.Layer) -> bool:
+    """Say whether this is our attention layer, or a learner's from lesson 04.
+
+    A learner's block may also have something named `attend`, so only the innermost counts.
+    """
+    return [one for one in find_layers(layer, keras.Layer) if hasattr(one, "attend")] == [layer]
+
+
 @contextmanager
 def _listen(layer: MultiHeadAttention, calls: list[Call]) -> Iterator[None]:
     """Stand between the layer and two of its own methods, and then leave it as it was."""
@@ -70,9 +78,7 @@ def _listen(layer: MultiHeadAttention, calls: list[Call]) -> Iterator[None]:
     names, kind = list(signature(call).parameters), {}
 
     def noting_call(query: Tensor, value: Tensor, *others: Any, **options: Any) -> Tensor:
-        kind["is_cross"] = query.shape != value.shape or not np.array_equal(
-            _array(query), _array(value), equal_nan=True
-        )
+        kind["is_cross"] = _differ(query, value)
         options |= dict(zip(names[2:], others, strict=False))
         kind["is_causal"] = bool(options.get("use_causal_mask"))
         if "return_attention_scores" not in names or options.get("return_attention_scores"):
@@ -82,7 +88,7 @@ def _listen(layer: MultiHeadAttention, calls: list[Call]) -> Iterator[None]:
 
     def noting_learners_call(inputs: Tensor, *others: Any, **options: Any) -> Tensor:
         context = others[0] if others else options.get("context")
-        kind.update(is_cross=context is not None and context is not inputs, is_causal=False)
+        kind.update(is_cross=context is not None and _differ(inputs, context), is_causal=False)
         return call(inputs, *others, **options)
 
     def noting_attend(*arguments: Tensor, **named: Tensor) -> tuple[Tensor, Tensor]:
@@ -121,6 +127,10 @@ def _measure(layer: MultiHeadAttention, attend: Callable, *arguments: Tensor, **
     plain = _array(attention(queries, keys, values, allowed, bias=bias)[1])
     is_plain = np.allclose(plain, weights, atol=5e-3)
     return Call(queries, keys, values, weights, allowed, bias, is_plain=is_plain, **kind)
+
+
+def _differ(first: Tensor, second: Tensor) -> bool:
+    return not np.array_equal(_array(first), _array(second), equal_nan=True)
 
 
 def _array(tensor: Tensor) -> np.ndarray:

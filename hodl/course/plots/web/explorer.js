@@ -42,7 +42,7 @@ function map(block, head, word) {
     html("i", { style: `top:${word * share}%;height:${share}%` }));
 }
 
-function labelledMap(block, head, word, chooseWord) {
+function labelledMap(block, head, word, point, pick) {
   const most = Math.max(block.words.length, block.keyWords.length);
   const cell = most > 32 ? 320 / most : clamp(210 / most, 13, 28);
   const labels = (words, side) =>
@@ -50,10 +50,10 @@ function labelledMap(block, head, word, chooseWord) {
   const picture = map(block, head, word);
   picture.style.cssText =
     `width:${cell * block.keyWords.length}px;height:${cell * block.words.length}px`;
-  picture.onpointerdown = picture.onpointermove = (event) => {
-    const row = (event.clientY - picture.getBoundingClientRect().top) / cell;
-    chooseWord(clamp(Math.floor(row), 0, block.words.length - 1));
-  };
+  const rowAt = ({ clientY }) => clamp(
+    Math.floor((clientY - picture.getBoundingClientRect().top) / cell), 0, block.words.length - 1);
+  picture.onpointermove = (event) => point(rowAt(event));
+  picture.onclick = (event) => pick(rowAt(event), event);
   return html("div", { class: "labelled scroll", style: `--cell:${cell}px` },
     labels(block.words, "left"), picture, html("div"), labels(block.keyWords, "below"));
 }
@@ -62,7 +62,7 @@ function steps(block, head, word) {
   const limit = Math.max(...block.values[head].flat().map(Math.abs));
   const vector = (numbers) => numbers.map((value) =>
     html("td", { class: "entry", style: shade(value / limit) }, fixed(value)));
-  const number = (table, key) => html("td", {}, fixed(table[head][word][key]));
+  const number = (table, key) => html("td", { class: "number" }, fixed(table[head][word][key]));
   const part = block.entries < block.valueDim ? `first ${block.entries} of ${block.valueDim}` : "all";
   return html("table", { class: "steps" },
     html("thead", {}, html("tr", {}, html("td"),
@@ -75,28 +75,43 @@ function steps(block, head, word) {
       block.bias ? number(block.bias, key) : [],
       weightCell(block.weights[head][word][key]), vector(block.values[head][key])].flat()),
     html("tfoot", {}, html("tr", {},
-      html("th", { scope: "row", colspan: block.bias ? 5 : 4 },
-        "weighted average for ", html("q", {}, block.words[word])),
+      html("th", { scope: "row", colspan: block.bias ? 5 : 4 }, "weighted average"),
       vector(block.outputs[head][word]))));
 }
 
-function comparison(block, chosen, word) {
-  const heads = range(block.heads);
-  return html("table", { class: "heads" },
-    html("thead", {}, html("tr", {}, html("td"), heads.map((head) =>
-      html("th", { scope: "col", class: head === chosen ? "chosen" : "" },
-        map(block, head, word), "head " + head)))),
-    keyRows(block, (key) => heads.map((head) => weightCell(block.weights[head][word][key]))));
+// Every head, in as many tables as it takes to stay within `width` pixels.
+function comparison(block, chosen, word, width) {
+  const label = clamp(9 * Math.max(...block.keyWords.map((text) => text.length)) + 8, 40, width / 4);
+  const fit = Math.max(1, Math.floor((width - label - 6) / 52));
+  const count = Math.ceil(block.heads / Math.ceil(block.heads / fit));
+  const side = clamp(Math.floor((width - label - 6) / count) - 3, 49, 120);
+  return range(Math.ceil(block.heads / count)).map((part) => {
+    const heads = range(block.heads).slice(part * count, (part + 1) * count);
+    const style = `--side:${side}px;width:${label + 6 + (side + 3) * heads.length}px`;
+    return html("table", { class: "heads", style },
+      html("thead", {}, html("tr", {}, html("td"), heads.map((head) =>
+        html("th", { scope: "col", class: head === chosen ? "chosen" : "" },
+          map(block, head, word), "head " + head)))),
+      keyRows(block, (key) => heads.map((head) => weightCell(block.weights[head][word][key]))));
+  });
 }
+
+// The letters in the longest of these numbers. A column that wide never has to grow.
+const letters = (tables) =>
+  fixed(-tables.flat(3).reduce((most, value) => Math.max(most, Math.abs(value)), 1)).length;
 
 function draw(card, data) {
   const blocks = data.blocks.map(readBlock);
-  let [block, head, word, comparing] = [blocks[0], data.head, data.word, false];
+  let [block, head, word, comparing, held] = [blocks[0], data.head, data.word, false, false];
   let headChoices, wordChoices;
   const [headField, looking, detail] = [html("div"), html("div"), html("div", { class: "row" })];
   const [looked, lines] = [html("div", { class: "looked" }), svg("svg", { "aria-hidden": true })];
   const sentence = html("div", { class: "sentence" }, lines, looking, looked);
   const summary = html("p", { class: "summary", "aria-live": "polite" });
+  const ruler = html("div"); // As wide as the card, and no height that our drawing could change.
+  for (const name of ["dots", "values"]) {
+    detail.style.setProperty("--" + name, letters(blocks.map((each) => each[name])));
+  }
 
   const blockChoices = choices("Block", blocks.map(({ name }) => name), 0, (i) => {
     blockChoices.mark(i);
@@ -107,16 +122,21 @@ function draw(card, data) {
     comparing = i === 1;
     update();
   });
-  const chooseWord = (i) => {
-    if (i !== word) update((word = i));
+  // A click or a key holds a word against the pointer. A later, single click on it lets it go.
+  const point = (i) => {
+    if (!held && i !== word) update((word = i));
+  };
+  const pick = (i, event) => {
+    held = !(held && i === word && event?.detail === 1);
+    update((word = i));
   };
 
   function openBlock(next) {
     block = next;
     [head, word] = [Math.min(head, block.heads - 1), Math.min(word, block.words.length - 1)];
     headChoices = choices("Head", range(block.heads).map(String), head, (i) => update((head = i)));
-    wordChoices = choices("The word that looks", block.words, word, chooseWord);
-    [...wordChoices.children].forEach((button, i) => (button.onpointermove = () => chooseWord(i)));
+    wordChoices = choices("The word that looks", block.words, word, pick);
+    [...wordChoices.children].forEach((button, i) => (button.onpointermove = () => point(i)));
     headField.replaceChildren(field("Head", headChoices));
     looking.replaceChildren(wordChoices);
     update();
@@ -125,44 +145,53 @@ function draw(card, data) {
   function update() {
     headChoices.mark(head);
     wordChoices.mark(word);
+    looking.classList.toggle("held", held);
     const weights = block.weights[head][word];
     looked.replaceChildren(...block.keyWords.map((text, key) => weights[key] < 0
       ? html("span", { class: "masked" }, html("s", {}, text), html("small", {}, "–"))
-      : html("span", { style: shade(weights[key] ** 0.75) }, text,
+      : html("span", { style: shade(weights[key] ** 0.75) }, html("span", {}, text),
         html("small", {}, fixed(weights[key], 3)))));
     const top = weights.indexOf(Math.max(...weights));
-    summary.replaceChildren(`In head ${head}, `, html("q", {}, block.words[word]),
-      ...(weights[top] < 0 ? [" may look at nothing."]
-        : [" gives most weight to ", html("q", {}, block.keyWords[top]), "."]));
-    const scrolled = detail.firstChild?.scrollLeft ?? 0;
-    const table = (comparing ? comparison : steps)(block, head, word);
-    detail.replaceChildren(html("div", { class: "scroll" }, table),
-      ...(comparing ? [] : [labelledMap(block, head, word, chooseWord)]));
-    detail.firstChild.scrollLeft = scrolled;
+    summary.replaceChildren(
+      html("span", {}, `In head ${head}, `, html("q", {}, block.words[word])), " ",
+      html("span", {}, weights[top] < 0 ? "may look at nothing."
+        : ["gives most weight to ", html("q", {}, block.keyWords[top]), "."]));
+    const scrolled = [...detail.children].map((child) => child.scrollLeft);
+    detail.replaceChildren(...(comparing ? comparison(block, head, word, ruler.clientWidth)
+      : [html("div", { class: "scroll" }, steps(block, head, word)),
+        labelledMap(block, head, word, point, pick)]));
+    [...detail.children].forEach((child, i) => (child.scrollLeft = scrolled[i] ?? 0));
     connect();
   }
 
-  // A line from the word to each that it looks at. They would cross a sentence that has wrapped.
+  // A line from the word to each that it looks at. Lines would cross a sentence that wrapped, so
+  // one that is too long for a row is set tighter, or else in two columns.
   function connect() {
-    const [above, below] = [[...wordChoices.children], [...looked.children]];
-    const wraps = [above, below].some((row) => row[0].offsetTop !== row.at(-1).offsetTop);
-    const middle = (node) => node.offsetLeft + node.offsetWidth / 2;
-    const [x, y] = [middle(above[word]), above[word].offsetTop + above[word].offsetHeight];
-    lines.replaceChildren(...below.flatMap((node, key) => {
-      const [weight, half] = [block.weights[head][word][key], (y + node.offsetTop) / 2];
-      const d = `M${x} ${y}C${x} ${half} ${middle(node)} ${half} ${middle(node)} ${node.offsetTop}`;
+    const layout = ["roomy", "tight", "upright"].find((name) => {
+      sentence.dataset.layout = name;
+      return name === "upright" ||
+        [wordChoices, looked].every((row) => row.scrollWidth <= row.clientWidth);
+    });
+    const upright = layout === "upright";
+    const edge = (node, far) => [node.offsetLeft + node.offsetWidth * (upright ? far : 0.5),
+      node.offsetTop + node.offsetHeight * (upright ? 0.5 : far)];
+    const [x, y] = edge(wordChoices.children[word], 1);
+    lines.replaceChildren(...[...looked.children].flatMap((node, key) => {
+      const [weight, [toX, toY]] = [block.weights[head][word][key], edge(node, 0)];
+      const [midX, midY] = [(x + toX) / 2, (y + toY) / 2];
+      const bend = upright ? [midX, y, midX, toY] : [x, midY, toX, midY];
+      const d = `M${x} ${y}C${bend.join(" ")} ${toX} ${toY}`;
       const look = { "stroke-width": 1 + 9 * weight, opacity: 0.2 + 0.8 * Math.sqrt(weight) };
-      return wraps || weight <= 0 ? [] : [svg("path", { d, ...look })];
+      return weight <= 0 ? [] : [svg("path", { d, ...look })];
     }));
   }
 
   card.append(
-    html("div", { class: "row" }, field("Block", blockChoices), headField),
+    ruler, html("div", { class: "row" }, field("Block", blockChoices), headField),
     html("p", { class: "help" },
-      "Point at a word in the upper row, or use Tab and the arrow keys. The lower row shows its weights. ",
-      data.note),
+      "Point at a word, or use Tab and the arrow keys: the lines show its weights. ",
+      "Click a word to hold it, and again to let go. ", data.note),
     sentence, html("div", { class: "row between" }, summary, viewChoices), detail);
   openBlock(block);
-  new ResizeObserver(connect).observe(sentence);
+  new ResizeObserver(() => (comparing ? update() : connect())).observe(ruler);
 }
-

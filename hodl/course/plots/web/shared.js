@@ -43,7 +43,7 @@ function heatmap(rows, label) {
 // Buttons of which one is chosen. The group is one stop for Tab, and the arrow keys move in it.
 function choices(name, labels, chosen, choose) {
   const buttons = labels.map((label, i) =>
-    html("button", { type: "button", role: "radio", onclick: () => choose(i) }, label));
+    html("button", { type: "button", role: "radio", onclick: (event) => choose(i, event) }, label));
   const onkeydown = (event) => {
     const [at, last] = [buttons.indexOf(event.target), buttons.length - 1];
     const to = { ArrowLeft: at - 1, ArrowUp: at - 1, ArrowRight: at + 1, ArrowDown: at + 1,
