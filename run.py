@@ -4,6 +4,7 @@ python run.py                  open lesson 00 in JupyterLab
 python run.py test             run the tests; add --fast for fewer, or --full for all
 python run.py build [NN ...]   rebuild the notebooks from notebooks/source
 python run.py benchmark        measure the course's published figures
+python run.py slides [NN ...]  build a lecture for each lesson, in build/slides
 python run.py site             build the website, in build/site
 python run.py colab [NN ...]   run the lessons as Colab would, on its versions
 python run.py COMMAND ...      run `hodl COMMAND ...`; `python run.py --help` lists them
@@ -29,6 +30,7 @@ TOOLS = {
     "test": "tools.run_tests",
     "build": "tools.build",
     "benchmark": "tools.benchmarks",
+    "slides": "tools.slides",
     "site": "tools.site",
     "colab": "tools.colab",
 }

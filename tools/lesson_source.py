@@ -51,12 +51,18 @@ def is_claims(cell: NotebookNode) -> bool:
     return "claims" in cell.metadata.get("tags", [])
 
 
+def is_slide(cell: NotebookNode) -> bool:
+    """Say whether this cell holds slides. Only the lesson's deck has those."""
+    return cell.cell_type == "markdown" and "slide" in cell.metadata.get("tags", [])
+
+
 def render(
     source: Path, *, solved: bool, repository: str | None = None, claims: bool = False
 ) -> NotebookNode:
     """Return the learner's or the solution notebook of a lesson, without outputs."""
     repository = repository_setting() if repository is None else repository
-    opening, *rest = jupytext.read(source, fmt="py:percent").cells
+    written = jupytext.read(source, fmt="py:percent").cells
+    opening, *rest = (cell for cell in written if not is_slide(cell))
     badge = _colab_badge(repository, notebook_path(source, solved=solved))
     cells = [
         new_markdown_cell(opening.source + badge),
@@ -94,7 +100,9 @@ def _plain(cell: NotebookNode) -> NotebookNode:
     tags = list(cell.metadata.get("tags", []))
     if cell.cell_type == "markdown":
         if tags not in ([], ["reveal"]):
-            raise ValueError(f'Unknown tags {tags} on a markdown cell. Use "caption" or "reveal".')
+            raise ValueError(
+                f'Unknown tags {tags} on a markdown cell. Use "caption", "reveal" or "slide".'
+            )
         fold = "<details><summary>Run the cell, then open this</summary>\n\n{}\n\n</details>"
         return new_markdown_cell(fold.format(cell.source) if tags else cell.source)
     if unknown := set(tags) - TAGS:

@@ -14,6 +14,21 @@ contextual vectors, and read an attention map.
 seconds.*
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# @title
+Notes: Recall where lesson 01 stopped: nobody can tag *boston* without reading its sentence. Today
+we meet that need with one tool that everybody here already knows, the weighted average.
+
+# Today: attention is a weighted average
+By the end, you can:
+1. compute attention **by hand** for one word
+2. write the code that makes **contextual vectors**
+3. read an **attention map**
+Notes: Promise that nothing is trained today, and that every number fits on the board. Ask the class
+to keep pen and paper ready: they will do a dot product and make three predictions.
+"""
+
 # %% tags=["imports"]
 import keras
 import numpy as np
@@ -52,6 +67,15 @@ To see this, we need vectors small enough to read. **These are made up**, with t
 that we have named. Real vectors are learned, and their dimensions have no names.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# One word can have many meanings
+@table One use | rows=2-4
+A **static embedding** gives a word the same vector every time.
+Notes: Read each pair aloud. Ask: in the last row, what does *it* mean each time, and which word
+told you? That word is the very last one. One fixed vector for *it* cannot hold both answers.
+"""
+
 # %%
 dimensions = ["railway", "broadcast", "motion"]
 made_up = {
@@ -72,6 +96,19 @@ plots.matrix(embedding_matrix, vocabulary, dimensions, title="A made-up embeddin
 # %% [markdown] tags=["caption"]
 """
 One row for each word of the vocabulary, and one column for each dimension. Darker means larger.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# A word starts as one row of a matrix
+@figure A made-up embedding matrix
+||
+- One row for each word
+- *station* is half railway, half broadcast
+- These numbers are made up: real ones are learned
+Notes: Point at *train*, then *radio*, then *station*, which lies between them. Say that real
+dimensions have no names. Write today's sentence on the board, and leave it there: The train slowly
+left the station.
 """
 
 # %% [markdown]
@@ -110,6 +147,22 @@ draw.mixing(words, picked_weights, target=5)
 """
 Each word's vector is multiplied by its weight, and the results are added. A thicker line is a larger
 weight.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Let *station* borrow from its sentence
+@figure draw.mixing
+Notes: Ask: how do you know that this is a railway station? Because of *train*. Point at the thick
+line from *train*. We picked these weights by hand. They are positive, and they sum to 1.
+
+# The new vector is a weighted average
+@equation new vector
+@output new_station +=
+Now *station* is mostly railway: its vector is **contextual**.
+Notes: Work through the line of *train*: its weight, times its vector. Then compare the sum
+with the even split that went in. This is the whole idea. Ask: what is still unsatisfying? Somebody
+had to pick the weights.
 """
 
 # %% [markdown]
@@ -190,6 +243,16 @@ Two vectors with the norms 2 and 1.5, at four angles. Under each pair is its dot
 norm × norm × cosine.
 """
 
+# %% [markdown] tags=["slide"]
+r"""
+# The dot product is large when vectors agree
+@equation \cos \theta
+@figure draw.angles
+Notes: We want large weights for related words, so we need a measure of related. Go from left to
+right: the same way, partly the same, nothing in common, opposite. Ask: what else, besides the
+angle, makes the product large? The norms.
+"""
+
 # %% [markdown]
 """
 Arrows that agree give a large positive number. At a right angle they have nothing in common, and
@@ -207,6 +270,16 @@ plots.matrix([station_scores], ["station"], words, title="Scores", digits=1)
 # %% [markdown] tags=["caption"]
 """
 The dot product of *station* with each word. The largest are with *train* and with itself.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# A word's dot products are its scores
+@equation \text{station} \cdot
+@figure title="Scores"
+Notes: Work the product with *train* on the board: multiply entry by entry, then add. Have the class
+do *station* with *left*, and find their answer in the row. Ask: could we use these as weights? No,
+they do not sum to 1.
 """
 
 # %% [markdown] exercise="02-cosine"
@@ -263,6 +336,22 @@ plots.matrix([station_scores, exponentials, station_weights], steps, words, by_r
 From scores (top row) to weights (bottom row). Each row has its own colour scale.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Softmax turns scores into weights
+@equation w_i =
+@figure by_row=True
+Notes: Follow the column of *train* downward. The exponential makes every number positive, and the
+division makes the row sum to 1. Point out that the result is close to the weights that we picked,
+and that this time nobody chose them.
+
+# What if every score changes?
+@predict Add 10
+@output changed_scores | lines=1
+Notes: The line shows the weights as they are now. Take a vote on each question: more even, less
+even, or the same. Give pairs one minute to persuade each other, and vote again.
+"""
+
 # %% [markdown]
 r"""
 This is **softmax**, the function that ends a Keras classifier. For scores $s_1, \dots, s_n$:
@@ -292,6 +381,21 @@ for name, changed_scores in [
 Adding changes nothing: it multiplies every exponential by the same factor, which the division
 cancels. Only the *gaps* between scores matter. Multiplying widens the gaps, and the top scores take
 everything. Remember this second result, because it causes trouble in lesson 03.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Only the gaps between scores matter
+@output changed_scores
+- **Adding** keeps the gaps, so the weights stay
+- **Multiplying** widens them, so the top scores take all
+Notes: Compare the first two lines: they are the same. Then point at the zeros in the third. Ask the
+class to remember that line, because lesson 03 has to prevent it.
+
+# Write a softmax that cannot overflow
+@exercise 02-softmax | sentences=1-2
+Notes: Let them write the plain version first, and watch it fail on a score of 1000. If they are
+stuck, ask: which change to the scores did we just find to be harmless?
 """
 
 # %% [markdown] exercise="02-softmax"
@@ -340,6 +444,15 @@ plots.matrix(attention_scores, words, words, title="Every word's score for every
 The matrix of scores. The entry in a row and a column is the dot product of those two words.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# One matrix product gives every score
+@code attention_scores = | lines=1
+@figure Every word's score
+Notes: Every word needs what *station* got. Point at the bottom row: we have seen it already. Ask:
+why is the matrix symmetric? A dot product does not care which word comes first.
+"""
+
 # %% [markdown]
 """
 The bottom row holds the scores we had for *station*. Your softmax, row by row, gives the weights. Their
@@ -355,6 +468,19 @@ plots.attention_maps(attention_weights, words)
 """
 The attention map of our sentence. The bottom row says that *station* takes most from *train* and
 from itself.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Read an attention map by rows
+@figure attention_maps(attention_weights
+||
+- A row is one word dividing its attention
+- Each row sums to 1
+- *station* gives *train* 0.37, but gets back only 0.04
+Notes: Run a finger along the bottom row, and then along the row of *train*. Ask: the scores were
+symmetric, so why is this not? Each row is divided by its own total. They will see such maps in most
+lessons.
 """
 
 # %% [markdown]
@@ -392,6 +518,29 @@ draw.attention_steps(length=6, embed_dim=3)
 """
 Self-attention, with the shape of each array. The darker row follows one word, *station*, through
 the three steps. The output has the same shape as the input.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# Self-attention is one line
+@equation X X^\top
+1. $X X^\top$: every word **scores** every word
+2. softmax: each row becomes **weights**
+3. times $X$: each word takes its **weighted average**
+Notes: Read the formula from the inside out. The rows of X are the static embeddings of one
+sentence. It is called self-attention because the sentence looks at itself. Ask: where does the
+length of the sentence appear? Nowhere.
+
+# Six vectors go in, and six come out
+@figure draw.attention_steps
+Notes: Follow the darker row, which is *station*, through the three steps. Have the class call out
+each shape before you point at it. The output has the shape of the input, which will let us stack
+such layers.
+
+# Do it for a batch of sentences
+@exercise 02-self-attention | sentences=2-3
+Notes: Ask for the shape of the scores before anyone types. The usual mistake is `.T`, which reverses
+all three axes. Suggest printing the shape after each step.
 """
 
 # %% [markdown]
@@ -515,6 +664,17 @@ Now the test that matters. *station* starts from the same static embedding in bo
 it end up in the second, on a map of railway against broadcast?
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# One word, two sentences
+- The **train** slowly left the *station*.
+- The **radio** *station* played.
+Both times, *station* starts at 1 railway and 1 broadcast.
+@predict Where will it end up
+Notes: Draw two axes on the board, railway and broadcast, and mark *station* at (1, 1). Ask a
+volunteer to draw an arrow for each sentence before you go on.
+"""
+
 # %%
 moves = {}
 for name, sentence in [
@@ -545,6 +705,18 @@ near_train, near_radio = moves.values()
 assert near_train[0] > 1 > near_train[1] and near_radio[1] > 1 > near_radio[0]
 assert np.allclose(near_train, contextual_vectors[5, :2])
 assert np.allclose(batch_output[0], contextual_vectors, atol=1e-5)
+
+# %% [markdown] tags=["slide"]
+"""
+# Context pulls the two meanings apart
+@figure draw.pulled
+||
+- One static embedding
+- **Two** contextual vectors
+- Each moves toward the related word in its sentence
+Notes: Compare the arrows with those on the board. This is what we set out to get. If there is time,
+open the notebook's playground, and drag *train* around while the class guesses where *station* goes.
+"""
 
 # %% [markdown]
 """
@@ -633,6 +805,17 @@ The two sentences of our batch differ in one word: *the **train** slowly left th
 **Predict before you run.** What is the smallest reach at which the two vectors differ?
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# How far must a word look?
+- the **train** slowly left the *station*
+- the **radio** slowly left the *station*
+Let *station* see only the words at most `reach` places away.
+@predict smallest reach
+Notes: The two vectors in question are those of *station*, one from each sentence. Ask everyone to
+hold up as many fingers as their answer, all at the same moment.
+"""
+
 # %%
 distances = []
 for reach in range(6):
@@ -650,6 +833,18 @@ that word could be 40 places back, so full attention sets no limit.
 # %% tags=["claims"]
 assert max(distances[:4]) < 1e-9 and min(distances[4:]) > 0.5
 
+# %% [markdown] tags=["slide"]
+"""
+# A word out of reach changes nothing
+@output distances.append
+||
+- The deciding word is **four** places back
+- Next time it may be forty
+- So full attention sets no limit
+Notes: Point at the zeros: the two vectors are exactly equal, so no later layer could tell the
+meanings apart. Ask what it costs to have no limit. Twice the words need four times the scores.
+"""
+
 # %% [markdown]
 """
 ## Recap
@@ -663,6 +858,30 @@ assert max(distances[:4]) < 1e-9 and min(distances[4:]) > 0.5
 
 # %%
 progress("02")
+
+# %% [markdown] tags=["slide"]
+r"""
+# Shapes and weights
+@question 1
+@question 2
+Notes: Give two minutes, alone and on paper, and then let neighbours compare. If anyone puts 64 into
+the shape of the scores, go back to the diagram of the three steps.
+
+# What the formula does not know
+@question 3
+@question 4
+Notes: Ask for reasons, in one sentence each. Stay on the last question: it shows that attention
+knows nothing of word order, which is the subject of lesson 05.
+
+# Recap: score, normalize, average
+@equation X X^\top
+- **Dot products** say how related two words are
+- **Softmax** turns each row of scores into weights
+- The **weighted average** is the contextual vector
+Next, in lesson 03: a word **learns** what to look for.
+Notes: Have the class name the three steps before you read them. End on the gap: a word can only look
+for words that resemble it. Set the notebook's core exercises as homework.
+"""
 
 # %% [markdown]
 """

@@ -1,0 +1,1 @@
+"""Build a lecture for each lesson, as an editable PowerPoint deck. See docs/slides.md."""
