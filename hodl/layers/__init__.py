@@ -8,6 +8,7 @@ from hodl.layers.feed_forward import SwiGLU, gelu_tanh
 from hodl.layers.grouped import GroupedQueryAttention, rotate
 from hodl.layers.masks import causal_mask
 from hodl.layers.multi_head import MultiHeadAttention
+from hodl.layers.pooling import Pooling
 from hodl.layers.positions import PositionalEmbedding, sinusoidal_positions
 from hodl.layers.relative import RelativeAttention, local_bias
 from hodl.layers.window import WindowAttention, window_mask
@@ -17,6 +18,7 @@ __all__ = [
     "GroupedQueryAttention",
     "KeyValueCache",
     "MultiHeadAttention",
+    "Pooling",
     "PositionalEmbedding",
     "RelativeAttention",
     "SwiGLU",

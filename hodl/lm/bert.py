@@ -78,12 +78,20 @@ class BERT(LanguageModel):
 
     @classmethod
     def from_pretrained(
-        cls, name: Name, *, num_blocks: int | None = None, dtype: Any = None, trainable: bool = True
+        cls,
+        name: Name,
+        *,
+        num_blocks: int | None = None,
+        fill_in_head: bool = True,
+        dtype: Any = None,
+        trainable: bool = True,
     ) -> "BERT":
         """Load a published BERT from a folder, or by its name on the Hugging Face Hub.
 
         `num_blocks` keeps only the first blocks. The fill-in head reads the last, so it goes too.
+        `fill_in_head=False` leaves the head out in any case, as suits a classifier.
         """
+        require_flag(fill_in_head=fill_in_head)
         if num_blocks is not None:
             require_whole(1, num_blocks=num_blocks)
         settings = bert_weights.read_settings(name)
@@ -91,6 +99,8 @@ class BERT(LanguageModel):
             if num_blocks not in range(1, published):
                 raise HodlError(f"num_blocks must be from 1 to {published}, not {num_blocks!r}.")
             settings |= {"num_blocks": num_blocks, "fill_in_head": False}
+        if not fill_in_head:
+            settings["fill_in_head"] = False
         model = cls(**settings, dtype=dtype, trainable=trainable)
         bert_weights.load_into(model, name)
         return model

@@ -72,6 +72,10 @@ class GPT(CausalLanguageModel):
         hidden = self.transform(vectors, self.embedding.compute_mask(ids))  # The same shape.
         return self.to_logits(hidden)  # Dot products with the same table that embeds the ids.
 
+    def compute_mask(self, ids: Tensor, previous_mask: Tensor = None) -> Tensor:
+        """Return `(batch, length)`, False at padding, for the layers that follow and the loss."""
+        return self.embedding.compute_mask(ids)
+
     def embed(self, ids: Tensor, positions: Tensor) -> Tensor:
         """Add tokens' and positions' vectors: `(batch, length)` to `(batch, length, embed_dim)`."""
         return self.embedding.token_embeddings(ids) + self.embedding.position_embeddings(positions)

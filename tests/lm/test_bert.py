@@ -12,6 +12,7 @@ from safetensors.numpy import load_file, save_file
 from hodl import TransformerEncoder
 from hodl._io.files import COURSE
 from hodl.errors import HodlError
+from hodl.layers import Pooling
 from hodl.lm import BERT
 
 TINY = Path(__file__).with_name("tiny_bert")
@@ -159,6 +160,29 @@ def test_hands_its_padding_mask_to_the_layers_after_it(tiny):
     ids = keras.Input((None,), dtype="int32")
     model = keras.Model(ids, keras.layers.GlobalAveragePooling1D()(tiny(ids)))
     assert_close(model(np.array([[2, 7, 0, 0]])), model(np.array([[2, 7]])))
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_classifier_on_it_learns_and_loads_in_a_new_process(tiny, tmp_path):
+    keras.utils.set_random_seed(0)
+    bert = BERT.from_pretrained(TINY, fill_in_head=False)
+    assert tiny.fill_in_head and not bert.fill_in_head
+    assert_close(bert([[2, 7, 3]]), tiny([[2, 7, 3]]))
+    parts = [keras.Input((None,), dtype="int32"), bert, Pooling(), keras.layers.Dense(2, "softmax")]
+    model, ids = keras.Sequential(parts), np.array([[2, 7, 3, 0], [2, 8, 9, 3]])
+    model.compile(keras.optimizers.Adam(0.003), "sparse_categorical_crossentropy")
+    model.fit(ids.repeat(20, 0), np.repeat([0, 1], 20), batch_size=8, epochs=30, verbose=0)
+    expected = np.asarray(model(ids))
+    assert expected.diagonal().min() > 0.8
+    model.save(tmp_path / "classifier.keras")
+    script = (
+        "import hodl, keras, numpy, warnings; warnings.simplefilter('error', UserWarning);"
+        "model = keras.saving.load_model('classifier.keras');"
+        f"numpy.save('output.npy', model.predict(numpy.pad({ids.tolist()}, [(0, 0), (0, 3)])))"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    assert_close(np.load(tmp_path / "output.npy"), expected)
 
 
 def test_the_fill_in_head_takes_a_batch_a_text_or_one_vector(tiny):
