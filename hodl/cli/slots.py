@@ -17,14 +17,15 @@ from hodl.errors import HodlError, require_seed
 if TYPE_CHECKING:
     import pandas as pd
 
-    from hodl.slots import SlotTagger
+    from hodl.slots import PieceTagger, SlotTagger
 
 ModelOption = Annotated[
     Path | None,
     typer.Option(
         "--model",
         metavar="MODEL",
-        help="A file from `hodl train --out`. Default: an ATIS tagger, trained on first use.",
+        help="A saved tagger, as from `hodl train --out`. Default: an ATIS tagger, trained on "
+        "first use.",
     ),
 ]
 _SCORES = {
@@ -139,7 +140,7 @@ def tag(
         sys.stdout.flush()
 
 
-def load_tagger(model: Path | None) -> "SlotTagger":
+def load_tagger(model: Path | None) -> "SlotTagger | PieceTagger":
     """Return the tagger that --model names, or the default one, which may be a practice tagger."""
     if model is None:
         from hodl.slots.default import PRACTICE, default_tagger
@@ -153,11 +154,12 @@ def load_tagger(model: Path | None) -> "SlotTagger":
         return tagger
 
     model = model.expanduser()
-    read_keras_file(model, "tagger")
+    name, _ = read_keras_file(model, "tagger")
     start_keras()
-    from hodl.slots import SlotTagger
+    from hodl import slots
+    from hodl.slots.saving import SAVED_BY
 
-    return SlotTagger.load(model)
+    return getattr(slots, SAVED_BY.get(str(name), "SlotTagger")).load(model)
 
 
 def _load_data(

@@ -16,6 +16,8 @@ from hodl.slots.network import Network
 from hodl.slots.recipe import Recipe
 from hodl.slots.vocabulary import Vocabulary
 
+# The name in a file, and the tagger that writes and reads such files.
+SAVED_BY = {"hodl>TaggerModel": "SlotTagger", "hodl>PieceModel": "PieceTagger"}
 _LISTS = ["words", "features", "tags", "intents"]
 
 
@@ -45,19 +47,20 @@ class TaggerModel(keras.Model):
         return cls(Vocabulary(*(config[name] for name in _LISTS)), Recipe(**config["recipe"]))
 
 
-def save_model(model: TaggerModel, path: Path) -> None:
+def save_model(model: keras.Model, path: Path) -> None:
     """Write the file whole, or leave whatever was there."""
     if path.suffix != ".keras":
         raise HodlError(f"A tagger's file name must end in .keras, but this one is {path}.")
-    with saving(path) as scratch:
+    with saving(path.expanduser()) as scratch:
         model.save(scratch)
 
 
-def load_model(path: Path) -> TaggerModel:
-    """Read a tagger. The file supplies only names and numbers: nothing in it is run."""
-    config = _read_config(path)
+def load_model(path: Path, kind: type[keras.Model] = TaggerModel) -> Any:
+    """Read a tagger of that `kind`. The file supplies only names and numbers: nothing is run."""
+    path = path.expanduser()
+    config = _read_config(path, keras.saving.get_registered_name(kind))
     try:
-        model = TaggerModel.from_config(config)
+        model = kind.from_config(config)
         with zipfile.ZipFile(path) as archive, TemporaryDirectory() as folder:
             # Unpacking checks the weights against their checksum, which Keras does not always do.
             model.load_weights(archive.extract("model.weights.h5", folder))
@@ -66,9 +69,11 @@ def load_model(path: Path) -> TaggerModel:
     return model
 
 
-def _read_config(path: Path) -> dict[str, Any]:
+def _read_config(path: Path, wanted: str) -> dict[str, Any]:
     name, config = read_keras_file(path, "tagger")
-    if name != keras.saving.get_registered_name(TaggerModel):
-        raise HodlError(f"{path} is a Keras model, but not a tagger that SlotTagger saved.")
+    if name != wanted and (other := SAVED_BY.get(str(name))):
+        raise HodlError(f"{path} holds a {other}. Open it with {other}.load.")
+    if name != wanted:
+        raise HodlError(f"{path} is a Keras model, but not a tagger that {SAVED_BY[wanted]} saved.")
     require_version(config.get("format_version"), path)
     return config

@@ -11,12 +11,11 @@ import numpy as np
 import pandas as pd
 
 from hodl.errors import HodlError, require_seed, require_whole
-from hodl.slots.bio import spans
 from hodl.slots.decoding import may_follow, viterbi
 from hodl.slots.examples import read_examples
 from hodl.slots.prediction import predict_scores, trace
 from hodl.slots.recipe import DEFAULT, THOROUGH, Recipe
-from hodl.slots.results import Slot, Tagged
+from hodl.slots.results import Tagged, tagged_at
 from hodl.slots.saving import TaggerModel, load_model, save_model
 from hodl.slots.scores import score
 from hodl.slots.training import train_networks
@@ -123,13 +122,8 @@ class SlotTagger:
         sentences = [
             [text[start:end] for start, end in row] for text, row in zip(texts, places, strict=True)
         ]
-        results = []
-        rows = zip(texts, places, sentences, self._predict(sentences), strict=True)
-        for text, row, words, (tags, intent) in rows:
-            edges = [(name, row[start][0], row[end - 1][1]) for name, start, end in spans(tags)]
-            slots = [Slot(name, text[start:end], start, end) for name, start, end in edges]
-            results.append(Tagged(text, words, tags, intent, slots))
-        return results
+        rows = zip(texts, places, self._predict(sentences), strict=True)
+        return [tagged_at(text, row, tags, intent) for text, row, (tags, intent) in rows]
 
     def _predict(self, sentences: list[list[str]]) -> Iterator[tuple[list[str], str | None]]:
         """Yield each sentence's tags and intent. The network is not shown unknown punctuation."""

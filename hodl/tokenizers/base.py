@@ -62,8 +62,12 @@ class Tokenizer(ABC):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the tokenizer to one JSON file."""
-        state = {**self._state, "specials": self.specials, "normalizer": self.normalizer}
-        files.write_saved(Path(path).expanduser(), self.kind, state)
+        files.write_saved(Path(path).expanduser(), self.kind, self.get_config())
+
+    def get_config(self) -> dict[str, Any]:
+        """Return the arguments that rebuild this tokenizer."""
+        specials = [list(special) for special in self.specials]
+        return {**self._state, "specials": specials, "normalizer": self.normalizer}
 
     def encode(self, text: str, *, specials: bool = True) -> list[int]:
         """Return the ids of a text. No special token is added, and nothing is cut off.

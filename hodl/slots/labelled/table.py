@@ -73,7 +73,7 @@ def read(
     faults = []
     for quoted in (True, False) if header.delimiter == "\t" else (True,):
         try:
-            return _sentences(columns, header.delimiter, _rows(path, lines, header, quoted=quoted))
+            return _sentences(columns, header.delimiter, read_rows(path, lines, header, quoted))
         except LineError as fault:
             faults.append(fault)
     raise max(faults, key=lambda fault: fault.line)
@@ -143,9 +143,10 @@ def _is_index(name: str, values: list[str]) -> bool:
     return is_unique and plain(name) in _INDEX and all(map(str.isdecimal, values))
 
 
-def _rows(
-    path: Path, lines: list[str], header: Header, *, quoted: bool
+def read_rows(
+    path: Path, lines: list[str], header: Header, quoted: bool
 ) -> Iterator[tuple[int, list[str]]]:
+    """Yield the line and the cells of each row below the header."""
     reader = csv.reader(
         (text + "\n" for text in lines[header.line :]),
         delimiter=header.delimiter,
