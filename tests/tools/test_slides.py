@@ -165,13 +165,17 @@ def test_inline_styles_and_formulas():
     assert plain(r"$\frac{a+b}{\sqrt{n}}$ <s> $5 or $9") == "(a\xa0+\xa0b)/√n <s> $5 or $9"
 
 
+def test_a_subscript_inside_a_power_stays_raised():
+    assert [run.shift for run in runs("$e^{s_i}$")] == [0, 1, 1]
+
+
 def test_chinese_is_measured_as_squares_and_wraps_anywhere():
     assert measure.height([Run("注" * 25)], 20, 210) == 3 * measure.height([Run("注")], 20, 210)
 
 
 def test_a_panel_is_cut_at_the_gap_and_not_at_the_middle():
     image, file = Image.new("RGB", (200, 50), "white"), io.BytesIO()
-    ImageDraw.Draw(image).rectangle((10, 10, 109, 39), "blue")
+    ImageDraw.Draw(image).rectangle((10, 10, 109, 39), "#f6f6f6")
     ImageDraw.Draw(image).rectangle((130, 10, 189, 39), "red")
     image.save(file, "PNG", dpi=(72, 72))
     widths = [figures.figure(file.getvalue(), "", panel=f"{n}/2").width for n in (1, 2)]

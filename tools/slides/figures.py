@@ -38,7 +38,7 @@ def figure(png: bytes, alt: str, *, crop: str = "", panel: str = "", row: str = 
 
 
 def _ink(pixels: np.ndarray) -> np.ndarray:
-    return pixels.min(axis=-1) < 245
+    return pixels.min(axis=-1) < 253  # The palest cell of a matrix is not a gap.
 
 
 def _crop(pixels: np.ndarray, crop: str) -> np.ndarray:

@@ -72,7 +72,7 @@ def mathml(latex: str) -> Element:
 
 def _formula(element: Element, style: Run) -> list[Run]:
     def side(index: int, shift: int) -> list[Run]:
-        return _formula(element[index], replace(style, shift=shift))
+        return _formula(element[index], replace(style, shift=style.shift or shift))
 
     def whole(children: list[Element]) -> list[Run]:
         inner = [run for child in children for run in _formula(child, style)]

@@ -227,7 +227,12 @@ class Lesson:
     def answer(self, slide: Slide, key: str, sentences: str = "") -> None:
         """Show the answer to a "Test yourself" question."""
         slide.add(
-            Text([f"{key}. {text}" for text in _sentences(self._question(key)[1], sentences)])
+            Text(
+                [
+                    f"**Answer {key}.** {text}"
+                    for text in _sentences(self._question(key)[1], sentences)
+                ]
+            )
         )
 
     def exercise(self, slide: Slide, key: str, sentences: str = "1") -> None:
