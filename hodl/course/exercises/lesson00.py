@@ -17,8 +17,9 @@ from hodl.course.exercises.registry import Answer, exercise
     ],
 )
 def _dot_product(answer: Answer, rng: np.random.Generator) -> None:
-    for entries in (3, 2, 6):
+    for entries, sign in [(3, 1), (2, 1), (6, 1), (4, -1)]:
         first, second = rng.integers(1, 9, size=(2, entries))
+        second *= sign
         expect(
             answer(first, second),
             first @ second,
@@ -31,5 +32,6 @@ def _dot_product(answer: Answer, rng: np.random.Generator) -> None:
                     first.sum() * second.sum()
                 ),
                 "You added the two vectors. Multiply them, then add up.": (first + second).sum(),
+                "Keep the sign: a dot product can be negative.": abs(first @ second),
             },
         )

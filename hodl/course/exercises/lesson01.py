@@ -331,7 +331,7 @@ def _one_word_back(answer: Answer, rng: np.random.Generator) -> None:
         "last": "You kept the last tag that you met. Count them, and take the commonest.",
     }
     cities = ["boston", "denver", "dallas", "miami", "tampa", "newark"]
-    for turn in range(3):
+    for turn, origin in enumerate(["from", "origin", "start"]):
         one, two, unknown = map(str, rng.choice(cities, 3, replace=False))
         # No pair and no word has a tie for its commonest tag.
         examples = [
@@ -344,6 +344,7 @@ def _one_word_back(answer: Answer, rng: np.random.Generator) -> None:
             (f"to {two}", "O B-to"),
             (f"at {one}", "O B-city"),
         ]
+        examples = [(text, row.replace("from", origin)) for text, row in examples]
         sentences, tags = ([text.split() for text in side] for side in zip(*examples, strict=True))
         texts = [f"{two} to {one}", f"at {one} via {two} please", f"{one} or {unknown}"]
         new = [text.split() for text in texts[turn:] + texts[:turn]]

@@ -69,6 +69,9 @@ def _cosine(answer: Answer, rng: np.random.Generator) -> None:
                 "Keep the sign: vectors that point apart have a negative cosine.": (
                     abs(dot) / (norm_1 * norm_2)
                 ),
+                "Do not cut the result off at 0. A cosine goes down to -1.": (
+                    max(dot, 0) / (norm_1 * norm_2)
+                ),
             },
         )
 

@@ -9,6 +9,9 @@ from hodl.course.exercises.registry import Answer, exercise
 
 _NO_SCALE = "The scores were not scaled. Divide them by the square root of `key_dim`."
 _NO_ROOT = "You divided the scores by `key_dim`. Divide by its square root."
+_FIXED_WIDTH = (
+    "You divided by √2. The notebook's own `key_dim` is always 2: read the width from the keys."
+)
 
 
 @exercise(
@@ -80,6 +83,7 @@ def _one_query(answer: Answer, rng: np.random.Generator) -> None:
                 "You scaled by the width of the values. Use the width of the keys.": (
                     softmax(scores / np.sqrt(value_dim)) @ values
                 ),
+                _FIXED_WIDTH: softmax(scores / np.sqrt(2)) @ values,
                 "You scaled after softmax. Scale the scores, before it.": (
                     softmax(scores) @ values / np.sqrt(key_dim)
                 ),
@@ -176,7 +180,7 @@ def _attention_piece(answer: Answer, rng: np.random.Generator) -> None:
     ],
 )
 def _masked_head(answer: Answer, rng: np.random.Generator) -> None:
-    for lengths, embed_dim, key_dim, value_dim in [([3, 2], 5, 2, 4), ([2, 5, 4], 2, 3, 4)]:
+    for lengths, embed_dim, key_dim, value_dim in [([3, 2], 5, 2, 4), ([2, 5, 4], 3, 6, 4)]:
         ids = _padded_ids(rng, lengths)
         given = {
             "ids": ids,
@@ -203,6 +207,7 @@ def _masked_head(answer: Answer, rng: np.random.Generator) -> None:
             "You scaled by `embed_dim`. Use the width of the keys.": (
                 softmax(raw / np.sqrt(embed_dim) + hide)
             ),
+            _FIXED_WIDTH: softmax(raw / np.sqrt(2) + hide),
             "Queries and keys have changed places. A row of scores belongs to one query.": (
                 softmax(scores.swapaxes(1, 2) + hide)
             ),
@@ -329,10 +334,11 @@ def _gradients(answer: Answer, rng: np.random.Generator) -> None:
                 "The queries' gradient comes first, and the keys' second.": right[1],
             },
             {"The keys' gradient must be divided by √key_dim too.": right[1] * root},
-            {"The values' gradient needs the transpose of the weights.": weights @ gradient}
-            if rows == length
-            else {},
+            {_FIXED_WIDTH: softmax(queries @ keys.T / np.sqrt(2)).T @ gradient},
         ]
+        if rows == length:
+            transpose = "The values' gradient needs the transpose of the weights."
+            mistakes[2][transpose] = weights @ gradient
         for place, name in [(2, "values"), (0, "queries"), (1, "keys")]:
             otherwise = f"The gradient of the {name} is not the expected one."
             expect(

@@ -9,6 +9,10 @@ from hodl.course.exercises.reference import small_numbers, softmax
 from hodl.course.exercises.registry import Answer, exercise
 
 EPSILON = 0.001
+_DDOF = (
+    "Your variance divides by n - 1, as `ddof=1` does. Layer norm divides by n, the number of "
+    "entries: leave `ddof` out."
+)
 Step = Callable[[np.ndarray], np.ndarray]
 
 
@@ -16,9 +20,9 @@ def _relu(values: np.ndarray) -> np.ndarray:
     return np.maximum(values, 0)
 
 
-def _norm(vectors: np.ndarray, axis: int | tuple[int, ...] | None = -1) -> np.ndarray:
+def _norm(vectors: np.ndarray, axis: int | None = -1, ddof: int = 0) -> np.ndarray:
     centred = vectors - vectors.mean(axis=axis, keepdims=True)
-    return centred / np.sqrt(vectors.var(axis=axis, keepdims=True) + EPSILON)
+    return centred / np.sqrt(vectors.var(axis=axis, keepdims=True, ddof=ddof) + EPSILON)
 
 
 @exercise(
@@ -87,6 +91,7 @@ def _layer_norm(answer: Answer, rng: np.random.Generator) -> None:
             "You used one mean and variance for the whole array. Each word has its own.": (
                 _norm(vectors, None)
             ),
+            _DDOF: _norm(vectors, ddof=1),
             "You divided by the variance. Take its square root.": centred / (variance + EPSILON),
             "Add ε = 0.001 to the variance, or a word whose entries are all equal gives 0 / 0.": (
                 centred / np.sqrt(variance)
@@ -240,10 +245,11 @@ def _block(
     allowed = {"no mask": np.ones_like(mask), "inverted": ~mask}.get(slip, mask)
     weights = softmax(np.where(allowed, scores, 0 if slip == "zero" else -1e30))
     attended = weights @ values @ matrices["output"]
-    hidden = _norm(attended if slip == "no residual" else vectors + attended)
+    ddof = int(slip == "ddof")
+    hidden = _norm(attended if slip == "no residual" else vectors + attended, ddof=ddof)
     fed = _relu(hidden @ matrices["widen"]) @ matrices["narrow"]
     summed = fed + (vectors if slip == "old residual" else hidden)
-    return summed if slip == "no norm" else _norm(summed)
+    return summed if slip == "no norm" else _norm(summed, ddof=ddof)
 
 
 _SLIPS = {
@@ -256,6 +262,7 @@ _SLIPS = {
     "old residual": "The second residual connection should carry the first norm's output, not the "
     "block's input.",
     "no norm": "The last layer norm is missing.",
+    "ddof": _DDOF,
 }
 
 

@@ -68,6 +68,7 @@ def _vectorize(answer: Answer, rng: np.random.Generator) -> None:
     for known, new, length in [
         (["fly to boston to denver", "to denver"], ["fly to paris", "to boston to denver now"], 4),
         (["show me fares", "fares me", "fares"], ["cheap fares", "me", "show me show me"], 3),
+        (["to rome", "rome"], ["rome to oslo"], 2),
     ]:
         training, sentences = ([text.split() for text in texts] for texts in (known, new))
         given = {"training": training, "sentences": sentences, "length": length}
@@ -286,13 +287,12 @@ def _rows_of(batches: Any, ids: np.ndarray, size: int, details: str) -> list[lis
     ],
 )
 def _read_tags(answer: Answer, rng: np.random.Generator) -> None:
-    names = ["", "[UNK]", "O", "B-city", "I-city", "B-day"]
-
     def read(best: np.ndarray, lengths: list[int], fill: list[str]) -> list[list[str]]:
         pairs = zip(best, lengths, strict=True)
         return [([names[id] for id in row] + fill * length)[:length] for row, length in pairs]
 
-    for lengths in ([3, 1], [2, 6, 4]):
+    for lengths, slot in [([3, 1], "city"), ([2, 6, 4], "airline")]:
+        names = ["", "[UNK]", "O", f"B-{slot}", f"I-{slot}", "B-day"]
         probabilities = rng.dirichlet(np.ones(len(names)), size=(len(lengths), 4))
         probabilities[0, 0] = [0.1, 0.5, 0.05, 0.25, 0.05, 0.05]
         best = probabilities[..., 2:].argmax(axis=-1) + 2

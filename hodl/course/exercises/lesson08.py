@@ -187,9 +187,11 @@ def _paired_bootstrap(answer: Answer, rng: np.random.Generator) -> None:
     def summary(change: object, changes: np.ndarray, tail: float = 2.5) -> np.ndarray:
         return np.array([change, *np.percentile(changes, [tail, 100 - tail])])
 
-    for questions in [6, 9, 12]:
+    for questions, is_far_worse in [(6, False), (9, False), (12, False), (10, True)]:
         gold = rng.integers(2, 6, size=questions)
         found = gold - rng.integers(0, 3, size=(2, questions))
+        if is_far_worse:  # The whole interval is then below 0.
+            found[0] //= 3
         predicted = found + rng.integers(0, 3, size=(2, questions))
         counts, control = (np.stack([found[n], predicted[n], gold], axis=1) for n in (0, 1))
         draws = rng.integers(questions, size=(50, questions))

@@ -323,6 +323,7 @@ def _swap(answer: Answer, rng: np.random.Generator) -> None:
         ("to boston today", "O B-to B-day", 1, 2, "salt lake city"),
         ("from new york to rome", "O B-from I-from O B-to", 1, 3, "oslo"),
         ("play blue moon", "O B-song I-song", 1, 3, "let it be"),
+        ("rome by noon", "B-to O B-time", 0, 1, "new york"),
     ]:
         words, tags, value = sentence.split(), labels.split(), new.split()
         begin, inside = tags[start], "I" + tags[start][1:]
@@ -399,6 +400,7 @@ def _viterbi(answer: Answer, rng: np.random.Generator) -> None:
 
     for length in [3, 2, 4, 1, 5, 5, 6, 6, 40]:
         scores, transitions = small_numbers(rng, length, 3), small_numbers(rng, 3, 3)
+        scores -= 3 * (length == 4)  # The best total can be below 0.
         transitions[0, 2] = -np.inf
         first, allowed = transitions[0] + scores[0], np.where(transitions > -np.inf, 0, -np.inf)
         tag, greedy = 0, 0.0

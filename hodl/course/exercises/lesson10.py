@@ -166,6 +166,13 @@ def _read_slots(answer: Answer, rng: np.random.Generator) -> None:
         [end, start, ("toloc.airport_name", "Denver")],
     ):
         _expect_request(answer, slots)
+    other = {"fromloc.state_name": ("from_airport", str.split)}
+    advice = "Use the `converters` that your function is given."
+    try:
+        got = answer([("fromloc.state_name", "DEN COS")], other)
+    except (KeyError, ValueError):
+        raise Wrong(advice) from None
+    expect(got, {"from_airport": ["DEN", "COS"]}, given={"converters": other}, otherwise=advice)
     no_converter = "A slot whose name is not in `converters` must raise a ValueError."
     _expect_refusal(answer, [start, ("airline_name", "Delta"), end], "Delta", no_converter)
     no_values = "A slot whose converter returns an empty list must raise a ValueError."
@@ -399,6 +406,13 @@ def _execution_accuracy(answer: Answer, rng: np.random.Generator) -> None:
             given={"answers": answers, "gold_answers": gold_answers},
             mistakes=mistakes,
         )
+    answers, gold_answers = [[5], None, [6, 7], [], [1]], [[5], [2], [7, 6], [], [1]]
+    expect(
+        answer(answers, gold_answers),
+        4 / 5,
+        given={"answers": answers, "gold_answers": gold_answers},
+        otherwise="Count the right answers, and divide by the number of questions.",
+    )
 
 
 _PLACES = {"boston", "denver", "new york", "new york city", "salt lake city"}
@@ -442,6 +456,7 @@ def _find_places(answer: Answer, rng: np.random.Generator) -> None:
         "from boston to salt lake city",
         "i want to fly to denver",
         "From boston to new york",
+        "to new york on monday",
         "denver flights leaving boston",
         "where can i fly to",
     ):
@@ -452,3 +467,10 @@ def _find_places(answer: Answer, rng: np.random.Generator) -> None:
             given={"words": words, "the places": sorted(_PLACES)},
             mistakes={message: _places(words, mistake) for mistake, message in diagnoses.items()},
         )
+    words = ["from", "boston", "to", "oslo"]
+    expect(
+        answer(words, lambda text: text == "oslo"),
+        [("toloc.city_name", "oslo")],
+        given={"words": words, "the places": ["oslo"]},
+        otherwise="Use the `is_place` that your function is given.",
+    )

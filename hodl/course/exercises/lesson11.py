@@ -332,10 +332,10 @@ def _table(merges: Iterable[tuple[int, int]], order: int = 1) -> list[bytes]:
     ],
 )
 def _decode(answer: Answer, rng: np.random.Generator) -> None:
-    merges = [(97, 105), (114, 256), (257, 110), (230, 156)]
+    first = [(97, 105), (114, 256), (257, 110), (230, 156)]
     cases = [[116, 256, 108], [116, 258, 115], [259, 186, 32, 195, 169], []]
     cases.append(rng.choice([32, 116, 256, 257, 258], 6).tolist())
-    for ids in cases:
+    for ids, merges in [*((ids, first) for ids in cases), ([115, 257], [(111, 112), (116, 256)])]:
         given = {"ids": ids, "merges": merges}
         pieces = [_table(merges)[index] for index in ids]
         apart = "Each token became text on its own. Join the bytes first: a character may be split."
@@ -483,8 +483,8 @@ def _word_pieces(word: str, vocabulary: set[str], mistake: str = "") -> list[str
     ],
 )
 def _wordpiece(answer: Answer, rng: np.random.Generator) -> None:
-    vocabulary = {"p", "play", "player", "s", "##l", "##a", "##y", "##lay", "##e", "##er", "##s"}
-    vocabulary |= {"##r", "##ing", "##ayed"}
+    plays = {"p", "play", "player", "s", "##l", "##a", "##y", "##lay", "##e", "##er", "##s"}
+    plays |= {"##r", "##ing", "##ayed"}
     diagnoses = {
         "shortest": "You took the shortest piece that fits. Take the longest.",
         "no marks": "Every piece but the first is looked up with `##` in front of it.",
@@ -492,7 +492,9 @@ def _wordpiece(answer: Answer, rng: np.random.Generator) -> None:
         "one short": "No piece reached the word's last character. `end` goes up to `len(word)`.",
     }
     words = ["play", "playing", "players", "plays", "splay", "played", "lay", "s"]
-    for word in words + ["p" + "".join(rng.choice(["lay", "er", "s"], 3)) for _ in range(3)]:
+    words += ["p" + "".join(rng.choice(["lay", "er", "s"], 3)) for _ in range(3)]
+    trains = {"t", "train", "##ing"}
+    for word, vocabulary in [*((word, plays) for word in words), ("training", trains)]:
         right = _word_pieces(word, vocabulary)
         mistakes: dict[str, object] = {
             "Keep the `##` on the pieces that you return.": [
@@ -608,10 +610,12 @@ def _expect_best(got: object, word: str, scores: Mapping[str, float]) -> None:
     ],
 )
 def _characters_that_fit(answer: Answer, rng: np.random.Generator) -> None:
-    def encode(text: str) -> list[int]:
-        return list(text.encode()[::2])
+    cases = [(["the red block", "机器人"], 100, 2), (["红色方块", "go", "café"], 1024, 3)]
+    for texts, window, step in cases:
 
-    for texts, window in [(["the red block", "机器人"], 100), (["红色方块", "go", "café"], 1024)]:
+        def encode(text: str, step: int = step) -> list[int]:
+            return list(text.encode()[::step])
+
         tokens = np.array([len(encode(text)) for text in texts])
         characters = np.array([len(text) for text in texts])
         exact = window * characters.sum() / tokens.sum()

@@ -6,6 +6,8 @@ from hodl.course.exercises.compare import expect
 from hodl.course.exercises.reference import small_numbers, softmax
 from hodl.course.exercises.registry import Answer, exercise
 
+_EXACT = np.array([0.1875, 0.5, 0.3125])  # Floats hold these, and their sums, exactly.
+
 
 @exercise(
     "12-bigram",
@@ -151,18 +153,24 @@ def _sampling(answer: Answer, rng: np.random.Generator) -> None:
     cases = [(made_up, 0.5, None, None), (made_up, 1, 2, None), (made_up, 1, None, 0.75)]
     cases += [(made_up, 1, 3, 0.8), (made_up, 1, None, 0.2), (made_up, 2, 9, None)]
     cases += [(made_up, 0, None, None), (rng.normal(size=12), 1.5, 8, 0.7)]
-    for case in [*cases, (made_up - 100, 0.1, None, None)]:
+    cases += [(made_up - 100, 0.1, None, None), (np.array([-90.0, 0.1, 0.0]), 0.1, None, None)]
+    for case in cases:
         given = dict(zip(["logits", "temperature", "top_k", "top_p"], case, strict=True))
         mistakes = {message: _shaped(*case, slip) for slip, message in slips.items()}
         nan = "With a temperature of 0, do not divide: the highest logit gets probability 1."
         if given["temperature"]:
-            nan = "`np.exp` of such low logits rounds to 0. Subtract the highest logit first."
+            nan = "`np.exp` overflows here, or rounds all to 0. Subtract the highest logit first."
         expect(
             answer(*case),
             _shaped(*case),
             given=given,
             mistakes=mistakes | {nan: np.full(len(case[0]), np.nan)},
         )
+
+    # The border is fair only if the answer's own probabilities have no rounding error.
+    logits = np.log(_EXACT / _EXACT.max())
+    if np.array_equal(answer(logits, 1, None, None), _EXACT):
+        _require_border(answer(logits, 1, None, 0.5), "top_p")
 
 
 @exercise(
@@ -286,6 +294,20 @@ def _kept(values: np.ndarray, keep: np.ndarray) -> np.ndarray:
     return result
 
 
+def _require_border(got: object, name: str) -> None:
+    """`got` is what is left of `_EXACT` after top-p with 0.5, which one token just reaches."""
+    passed = (
+        f"You kept one token too many. A total of exactly `{name}` is enough: it has to reach "
+        f"`{name}`, and not to pass it."
+    )
+    expect(
+        got,
+        np.array([0.0, 1.0, 0.0]),
+        given={"probabilities": _EXACT.tolist(), name: 0.5},
+        mistakes={passed: _rescaled(_kept(_EXACT, np.array([1, 2])))},
+    )
+
+
 def _rescaled(values: np.ndarray) -> np.ndarray:
     return values / values.sum()
 
@@ -368,6 +390,7 @@ def _top_p(answer: Answer, rng: np.random.Generator) -> None:
                 ),
             },
         )
+    _require_border(answer(_EXACT, 0.5), "p")
 
 
 @exercise(

@@ -1,5 +1,6 @@
 """Checks for lesson 13: BERT."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,12 +20,12 @@ class _Shared(np.ndarray):
         return self
 
 
-def _tokenizer() -> "WordPiece":
+def _tokenizer(extra: Sequence[str] = ()) -> "WordPiece":
     """Return a tiny tokenizer that cuts some words into two or three pieces."""
     from hodl.tokenizers.text import Special
     from hodl.tokenizers.wordpiece import SPECIAL_TOKENS, WordPiece
 
-    pieces = ["to", "on", "boston", "la", "##guard", "##ia", "t", "##wa"]
+    pieces = [*extra, "to", "on", "boston", "la", "##guard", "##ia", "t", "##wa"]
     specials = [Special(name, index) for index, name in enumerate(SPECIAL_TOKENS)]
     return WordPiece([*SPECIAL_TOKENS, *pieces], specials)
 
@@ -219,6 +220,15 @@ def _batches(answer: Answer, rng: np.random.Generator) -> None:
         )
         if not all(hasattr(part, "shape") for batch in got for part in batch):
             raise Wrong("The numbers are right. Make each an array.", show({"yours": got[0]}))
+
+    # More sentences than before, and a tokenizer with other ids.
+    sentences, tag_ids = [["oslo"]] * 6, [[7]] * 6
+    expect(
+        answer(sentences, tag_ids, tokenizer := _tokenizer(["oslo"]), 5),
+        [([tokenizer.encode("[CLS] oslo [SEP]")] * rows, [[-1, 7, -1]] * rows) for rows in (5, 1)],
+        given={"sentences": sentences, "tag_ids": tag_ids, "batch_size": 5},
+        otherwise="Use all the sentences, the tags and the tokenizer that your function is given.",
+    )
 
 
 @exercise(

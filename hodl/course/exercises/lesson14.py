@@ -166,8 +166,9 @@ def _reach(answer: Answer, rng: np.random.Generator) -> None:
     offsets, power = _offsets(7), np.linalg.matrix_power
     near, causal = abs(offsets) <= 1, (offsets <= 0) & (offsets >= -1)
     scattered = (rng.random((7, 7)) < 0.2) & (offsets != 0)
-    for mask, blocks in [(near, 3), (causal, 2), (offsets == -1, 3), (scattered, 2), (near, 1)]:
-        step = mask | (offsets == 0)
+    cases = [(near, 3), (causal, 2), (offsets == -1, 3), (scattered, 2), (near[:4, :4], 1)]
+    for mask, blocks in cases:
+        step = mask | np.eye(len(mask), dtype=bool)
         expect(
             answer(mask, blocks),
             power(step, blocks),

@@ -100,7 +100,8 @@ def _from_ids(answer: Answer, rng: np.random.Generator) -> None:
 )
 def _patches(answer: Answer, rng: np.random.Generator) -> None:
     for rows, columns, size in [(2, 2, 2), (2, 3, 2), (3, 2, 4)]:
-        image = rng.integers(256, size=(rows * size, columns * size, 3))
+        lowest = -255 if size == 4 else 0  # Pixels may have been centred.
+        image = rng.integers(lowest, 256, size=(rows * size, columns * size, 3))
         grid = image.reshape(rows, size, columns, size, 3).swapaxes(1, 2)
         flat = (rows * columns, -1)
         expect(
@@ -233,7 +234,7 @@ class _ScriptedTable:
             raise Wrong("The policy was given an old observation. Give it the one from `step`.")
         if observation != self.observations[-1]:
             raise Wrong("The policy did not see the move. Give it what `disturb` returns.")
-        self.chosen.append(np.array([0.1 * observation["step"], 0.5, observation["moved"]]))
+        self.chosen.append(np.array([0.1 * observation["step"], -0.5, observation["moved"]]))
         return self.chosen[-1].copy()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, bool]]:
@@ -324,8 +325,11 @@ def _input_sequence(answer: Answer, rng: np.random.Generator) -> None:
     ],
 )
 def _soft_targets(answer: Answer, rng: np.random.Generator) -> None:
-    for ranges in [[(2, 6), (6, 10), (10, 12)], [(5, 13), (13, 19), (19, 21)]]:
-        actions = np.column_stack([rng.uniform(-0.9, 0.9, (4, 2)).round(2), [1, -1, -1, 1]])
+    for ranges, vocab_size, grips in [
+        ([(2, 6), (6, 10), (10, 12)], 12, [1, -1, -1, 1]),
+        ([(5, 13), (13, 19), (19, 21)], 23, [-1, 1]),
+    ]:
+        actions = np.column_stack([rng.uniform(-0.9, 0.9, (len(grips), 2)).round(2), grips])
         mistakes = {
             "sum": "Each row of probabilities must sum to 1. Divide it by its own sum.",
             "units": "Measure the distance in bins: divide it by a bin's width, `2 / count`.",
@@ -335,16 +339,21 @@ def _soft_targets(answer: Answer, rng: np.random.Generator) -> None:
             "no grip": "The grip's row is all zeros. Give its one right id the probability 1.",
         }
         expect(
-            answer(actions.copy(), ranges, ranges[-1][1]),
-            _targets(actions, ranges),
-            given={"actions": actions, "ranges": ranges},
-            mistakes={text: _targets(actions, ranges, error) for error, text in mistakes.items()},
+            answer(actions.copy(), ranges, vocab_size),
+            _targets(actions, ranges, vocab_size),
+            given={"actions": actions, "ranges": ranges, "vocab_size": vocab_size},
+            mistakes={
+                text: _targets(actions, ranges, vocab_size, error)
+                for error, text in mistakes.items()
+            },
         )
 
 
-def _targets(actions: np.ndarray, ranges: list[tuple[int, int]], error: str = "") -> np.ndarray:
+def _targets(
+    actions: np.ndarray, ranges: list[tuple[int, int]], vocab_size: int, error: str = ""
+) -> np.ndarray:
     """Return the targets, `(batch, 3, vocab_size)`, as they come out with `error`."""
-    targets = np.zeros((len(actions), 3, ranges[-1][1]))
+    targets = np.zeros((len(actions), 3, vocab_size))
     for axis, (first, end) in enumerate(ranges[: 2 if error == "no grip" else 3]):
         edges, width = np.linspace(-1, 1, end - first + 1, retstep=True)
         away = actions[:, [axis]] - edges[:-1] - (0 if error == "edges" else width / 2)

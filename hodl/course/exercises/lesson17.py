@@ -63,8 +63,8 @@ def _rotate(answer: Answer, rng: np.random.Generator) -> None:
     ],
 )
 def _to_halves(answer: Answer, rng: np.random.Generator) -> None:
-    for rows, heads, key_dim in [(1, 2, 6), (3, 1, 8), (4, 3, 4), (2, 2, 2)]:
-        kernel = rng.permutation(rows * heads * key_dim).reshape(rows, -1).astype("float32")
+    for rows, heads, key_dim in [(2, 2, 6), (3, 1, 8), (4, 3, 4), (2, 2, 2)]:
+        kernel = rng.permutation(rows * heads * key_dim).reshape(rows, -1).astype("float32") - 3
         columns = np.arange(heads * key_dim)
         order = np.lexsort((columns % 2, columns // key_dim))
         expect(
@@ -181,3 +181,10 @@ def _chat_prompt(answer: Answer, rng: np.random.Generator) -> None:
             },
             otherwise="Those are not the template's ids. Below they are turned back into text.",
         )
+    messages = [{"role": "user", "content": "Hi"}]
+    expect(
+        answer(messages, lambda text: _encode(text.upper()), 1, 2),
+        [1, *_encode("USER\nHI"), 2, *_encode("\n"), 1, *_encode("ASSISTANT\n")],
+        given={"messages": messages, "start_id": 1, "end_id": 2},
+        otherwise="Give all the text to the `encode` that your function is given.",
+    )

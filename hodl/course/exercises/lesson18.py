@@ -20,6 +20,7 @@ _TEXTS = [
         {_TO: ["reno", "miami", "reno"]},
         "A list of several strings stays a list, in its order. Strip each of them.",
     ),
+    ('{"to":[" reno"," miami"]}', {_TO: ["reno", "miami"]}, "Two strings stay a list too."),
     ('{"to":[" reno"]}', {_TO: "reno"}, "A list of one string becomes that string."),
     (
         '{"price":" low","to":" reno"}',

@@ -212,9 +212,8 @@ def _mix(answer: Answer, rng: np.random.Generator) -> None:
             ],
             "Subtract each row's mean before you divide.": both / (spreads + 1e-9),
             "Divide by the standard deviation, and not by the variance.": standard / spreads,
-            "Use NumPy's own `std`, which divides by the number of passages.": [
-                _standard(each, ddof=1) for each in both
-            ],
+            "Your standard deviation divides by n - 1, as `ddof=1` does. Leave `ddof` out, so that "
+            "it divides by n, the number of passages.": [_standard(each, ddof=1) for each in both],
             "A row of equal scores gave NaN. Add 1e-9 to the standard deviation.": (
                 standard * spreads / spreads
             ),
@@ -227,6 +226,14 @@ def _mix(answer: Answer, rng: np.random.Generator) -> None:
                 why: np.tensordot(shares, np.array(parts), 1) for why, parts in wrong.items()
             },
         )
+    tiny = 1e-9 * np.array([[1.0, 4.0, 9.0]])
+    expect(
+        answer(tiny, tiny, 0.5),
+        _standard(tiny),
+        given={"by_words": tiny.tolist(), "by_meaning": tiny.tolist(), "weight": 0.5},
+        otherwise="Right, except for tiny scores. Add exactly 1e-9, and add it to the standard "
+        "deviation, and not to the variance.",
+    )
 
 
 def _chat(
