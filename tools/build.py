@@ -1,4 +1,4 @@
-"""Build the learner's and the solution notebook of each lesson: python run.py build [NN ...]."""
+"""Build each lesson's two notebooks, and the projects' starters: python run.py build [NN ...]."""
 
 import argparse
 import base64
@@ -31,6 +31,7 @@ from tools.lesson_source import (
     sources,
     with_claims,
 )
+from tools.starters import render_starter, starter_path, starter_sources
 
 
 def solved_file(ids: list[str]) -> str:
@@ -97,6 +98,11 @@ def reuse_outputs(notebook: NotebookNode, path: Path) -> None:
         cell.outputs, cell.execution_count = stored.outputs, stored.execution_count
 
 
+def _require_no_work(path: Path, force: bool) -> None:
+    if holds_work(path) and not force:
+        raise HodlError(f"{path.name} has been worked in. Move it, or add --force.")
+
+
 def write(notebook: NotebookNode, path: Path) -> None:
     """Replace the notebook at `path`."""
     with atomic_write(path) as scratch:
@@ -108,8 +114,7 @@ def build(
 ) -> NotebookNode:
     """Write both notebooks of a lesson, and return the solved one. A `draft` is not run."""
     learner_path, solved_path = (notebook_path(source, solved=flag) for flag in (False, True))
-    if holds_work(learner_path) and not force:
-        raise HodlError(f"{learner_path.name} has been worked in. Move it, or add --force.")
+    _require_no_work(learner_path, force)
     solved = render(source, solved=True)
     if draft or _solutions(solved) != _solutions(_stored(solved_path)):
         write(solved, solved_path)  # The run takes the lesson's reference answers from there.
@@ -120,6 +125,13 @@ def build(
     write(solved, solved_path)
     write(render(source, solved=False), learner_path)
     return solved
+
+
+def build_starters(*, force: bool = False) -> None:
+    """Write the projects' starter notebooks. They store no outputs, so nothing is run."""
+    for source in starter_sources():
+        _require_no_work(starter_path(source), force)
+        write(render_starter(source), starter_path(source))
 
 
 def _stored(path: Path) -> NotebookNode:
@@ -147,16 +159,23 @@ def export(notebook: NotebookNode, folder: Path) -> None:
 def main() -> None:
     """Build the lessons named on the command line, or all of them."""
     parser = argparse.ArgumentParser(prog="python run.py build", description=__doc__)
-    parser.add_argument("lessons", nargs="*", metavar="NN")
+    parser.add_argument("lessons", nargs="*", metavar="NN", help="a number, or `projects`")
     parser.add_argument("--rerun", action="store_true", help="run even if no code has changed")
     parser.add_argument("--draft", action="store_true", help="write the notebooks, and run nothing")
     parser.add_argument("--force", action="store_true", help="replace a notebook with work in it")
     parser.add_argument("--export", type=Path, metavar="DIR", help="also save outputs as files")
     options = parser.parse_args()
     lessons = {source.stem[:2]: source for source in sources()}
-    if unknown := set(options.lessons) - set(lessons):
-        parser.error(f"no lesson {min(unknown)}; choose from {', '.join(lessons)}")
-    for number in options.lessons or lessons:
+    if unknown := set(options.lessons) - {*lessons, "projects"}:
+        parser.error(f"no lesson {min(unknown)}; choose from {', '.join(lessons)}, projects")
+    for number in options.lessons or [*lessons, "projects"]:
+        if number == "projects":
+            try:
+                build_starters(force=options.force)
+            except HodlError as error:
+                sys.exit(f"projects: {error}")
+            print("Built the projects' starters", flush=True)
+            continue
         started = time.perf_counter()
         try:
             solved = build(

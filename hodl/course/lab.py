@@ -22,7 +22,7 @@ def lessons_folder(folder: Path | None) -> Path:
     folder = (folder or Path("hodl-lessons")).expanduser().resolve()
     if folder.exists() and not folder.is_dir():
         raise HodlError(f"{folder} is a file. Give a folder for the lessons.")
-    patterns = ["[0-9][0-9]_*.ipynb", "*.md", "solutions/*.ipynb"]
+    patterns = ["[0-9][0-9]_*.ipynb", "*.md", "solutions/*.ipynb", "projects/*.ipynb"]
     for original in (path for pattern in patterns for path in LESSONS.glob(pattern)):
         copy = folder / original.relative_to(LESSONS)
         if not os.path.lexists(copy):
