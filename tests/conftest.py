@@ -31,3 +31,14 @@ def no_data(tmp_path, monkeypatch):
         monkeypatch.delenv(variable, raising=False)
     monkeypatch.setenv("HODL_OFFLINE", "1")
     monkeypatch.setenv("HODL_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def own_exercises(monkeypatch):
+    """Forget, after the test, the exercises that a checks file adds."""
+    from hodl.course.exercises import added, registry
+
+    monkeypatch.setattr(registry, "_exercises", dict(registry.all_exercises()))
+    yield
+    registry.all_exercises.cache_clear()
+    added.add_exercises.cache_clear()

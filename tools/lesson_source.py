@@ -1,7 +1,6 @@
 """Turn a lesson's jupytext file into its two notebooks. docs/contributing.md has the format."""
 
 import ast
-import hashlib
 import re
 import textwrap
 import tomllib
@@ -11,6 +10,7 @@ import jupytext
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from hodl.course import editions
 from hodl.course.exercises.gather import NotSelfContained, bindings, exercise_used, gather
 from hodl.course.exercises.registry import find
 from tools.setup_cell import setup_cell
@@ -42,8 +42,7 @@ def repository_setting() -> str:
 
 def digest(notebook: NotebookNode) -> str:
     """Return a fingerprint of the cells' text, which running them does not change."""
-    text = "\0".join(f"{cell.cell_type}\0{cell.source}" for cell in notebook.cells)
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    return editions.digest(notebook.cells)
 
 
 def is_claims(cell: NotebookNode) -> bool:
@@ -141,6 +140,10 @@ def _exercise(
         new_code_cell(f'{body}\n\n\ncheck("{id}", {function[1]})', metadata=metadata),
     ]
     if solved:
+        # `hodl assign` puts this in the answer's place.
+        cells[1].metadata["starter"] = cells[1].source.replace(
+            body, _SOLUTION.sub(_stub, code.source)
+        )
         cells[1].metadata["solution"] = {"code": body, "why": " ".join(why.source.split())}
         cells[1].metadata["solution"] |= _needs(id, function[1], body, above)
         cells.append(new_markdown_cell(f"**Why it works.** {why.source}"))

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from hodl._io.backend import skip_extras
-from hodl.cli import chat, course, flights, grade, robot, slots
+from hodl.cli import assign, chat, course, flights, grade, robot, slots
 from hodl.cli.render import notify
 from hodl.errors import HodlError
 
@@ -22,6 +22,7 @@ app.command()(slots.tag)
 app.command()(flights.ask)
 app.command()(robot.robot)
 app.command()(chat.chat)
+app.command()(assign.assign)
 app.command()(grade.grade)
 
 

@@ -1,8 +1,9 @@
 """The editions of the lessons. A saved notebook keeps the exercises that it came with."""
 
+import hashlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -61,6 +62,12 @@ def lessons(edition: int, number: str = "[0-9][0-9]") -> dict[str, list[dict[str
     # A copy, such as "02_dot_product_attention-Copy1", is not another lesson.
     paths = [path for path in paths if re.fullmatch(r"\w+", path.stem)]
     return {path.stem: _cells(path, path.stat().st_mtime_ns) for path in paths}
+
+
+def digest(cells: Iterable[Mapping[str, Any]]) -> str:
+    """Return a fingerprint of the cells' text, which running them does not change."""
+    text = "\0".join(f"{cell['cell_type']}\0{cell['source']}" for cell in cells)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 @cache

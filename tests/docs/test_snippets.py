@@ -33,6 +33,7 @@ FILES = {
     "phrases.csv": ["phrase,but,x", f"{WORDS},music,{TAGS}"],
     "requests.txt": [WORDS],
     "my_notes/week.md": ["The dentist is on Thursday."],
+    "gradebook.csv": ["name", "Student {}"],
     "questions.txt": ["flights from boston to denver"],
     **{f"snips/{split}/seq.in": [WORDS] for split in ("train", "test")},
     **{f"snips/{split}/seq.out": [TAGS] for split in ("train", "test")},
@@ -68,7 +69,7 @@ def pages_with(find):
 
 
 @pytest.fixture
-def workplace(tmp_path, monkeypatch):
+def workplace(tmp_path, monkeypatch, own_exercises):
     """A folder with the files that the docs name, where all training is short."""
     monkeypatch.chdir(tmp_path)
     for name, (*header, row) in FILES.items():
@@ -76,6 +77,8 @@ def workplace(tmp_path, monkeypatch):
         Path(name).write_text("\n".join([*header, *map(row.format, range(12))]) + "\n")
     Path("submissions").mkdir()
     shutil.copy(next(ROOT.glob("notebooks/solutions/00_*")), "submissions")
+    shutil.make_archive("submissions", "zip", "submissions")
+    shutil.copy(ROOT / "docs/examples/my_checks.py", ".")
 
     def shorten(model, **amount):
         train = model.train

@@ -5,6 +5,7 @@ would have set waits too. So the rest of the lesson, and the other exercises, st
 """
 
 import ast
+import re
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, NoReturn
@@ -42,7 +43,8 @@ class _Guard:
     def __init__(self, shell: Any) -> None:
         self.shell = shell
         self.waits: dict[str, set[str]] = {}  # The exercises that each name waits for.
-        self.later: dict[str, set[str]] = {}  # What a function or a class reads once it is called.
+        self.later: dict[str, set[str]] = {}  # What a function or a class reads once it is called,
+        self.changes: dict[str, set[str]] = {}  # and what it then changes in place.
         self.in_this_cell: set[str] = set()
 
     def visit(self, cell: ast.Module) -> ast.Module:
@@ -65,16 +67,23 @@ class _Guard:
             reads = now = global_reads(code)
         except SyntaxError:  # Such as a stray `return`, which running it will report.
             return True
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        changes = self._changed(node) & reads
+        if is_definition := isinstance(node, ast.FunctionDef | ast.ClassDef):
             node.body = [ast.Pass()]
             now = global_reads(ast.unparse(node))
         elif not isinstance(node, ast.Assign | ast.AugAssign):
             now = reads - sets  # A loop sets its own variables before it reads them.
 
-        needed = self._waiting_for(now)
-        self.in_this_cell |= needed
-        self.waits |= dict.fromkeys(sets | (self._changed(node) if needed else set()), needed)
-        self.later |= dict.fromkeys(sets, reads - now)
+        reached = self._reached(now)
+        if needed := self._waiting_for(reached):
+            # What a callback would have filled in waits too.
+            undone = changes.union(*(self.changes.get(name, ()) for name in reached))
+            self.waits |= dict.fromkeys(undone, needed)
+            self.in_this_cell |= needed
+        self.waits |= dict.fromkeys(sets, needed)
+        functions = {name for name in now if self.changes.get(name) or self.later.get(name)}
+        self.later |= dict.fromkeys(sets, reads if is_definition else functions - sets)
+        self.changes |= dict.fromkeys(sets, changes if is_definition else set())
         return not needed
 
     def report(self, result: Any) -> None:
@@ -90,14 +99,19 @@ class _Guard:
             display(Notice(title, text, colour=WARNING))
         self.in_this_cell = set()
 
+    def _reached(self, names: set[str]) -> set[str]:
+        followed = list(names)
+        for name in followed:
+            followed += self.later.get(name, set()) - set(followed)
+        return set(followed)
+
     def _waiting_for(self, names: set[str]) -> set[str]:
         values = dict(self.shell.user_ns)
         # IPython's `_` and `_7` keep old results, which would never be solved.
         missing = {n: v.id for n, v in values.items() if type(v) is Missing and n[0] != "_"}
-        found, followed = set(), list(names)
-        for name in followed:
+        found: set[str] = set()
+        for name in names:
             found |= {missing[name]} if name in missing else self.waits.get(name, set())
-            followed += self.later.get(name, set()) - set(followed)
         return found & set(missing.values())
 
     def _changed(self, node: ast.AST) -> set[str]:
@@ -106,10 +120,10 @@ class _Guard:
         for part in ast.walk(node):
             match part:
                 case (
-                    ast.Expr(ast.Call(ast.Attribute(ast.Name(name))))
-                    | ast.Call(ast.Attribute(ast.Name(name), "fit"))
-                    | ast.Attribute(ast.Name(name), ctx=ast.Store())
-                    | ast.Subscript(ast.Name(name), ctx=ast.Store())
-                ) if not isinstance(self.shell.user_ns.get(name), ModuleType):
-                    names.add(name)
-        return names
+                    ast.Expr(ast.Call(ast.Attribute(target)))
+                    | ast.Call(ast.Attribute(target, "fit" | "append"))
+                    | ast.Attribute(target, ctx=ast.Store())
+                    | ast.Subscript(target, ctx=ast.Store())
+                ):
+                    names.add(re.split(r"\W", ast.unparse(target))[0])
+        return {name for name in names if not isinstance(self.shell.user_ns.get(name), ModuleType)}

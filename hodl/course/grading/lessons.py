@@ -3,8 +3,10 @@
 import re
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from hodl.course import editions
+from hodl.course.exercises.added import added_to
 from hodl.course.grading.statements import Statement, split
 from hodl.course.grading.submissions import Cell, as_cell
 from hodl.errors import HodlError
@@ -22,7 +24,8 @@ class Lesson:
     def functions(self) -> dict[str, str]:
         """The name of each exercise's function, by exercise id."""
         exercises = [cell.metadata for cell in self.cells if "function" in cell.metadata]
-        return {exercise["exercise"]: exercise["function"] for exercise in exercises}
+        added = added_to(self.name[:2]) if self.edition == editions.CURRENT else {}
+        return {exercise["exercise"]: exercise["function"] for exercise in exercises} | added
 
     def statements(self, *tags: str) -> list[Statement]:
         """Return the lesson's own code, without the exercises: all, or the cells with a tag."""
@@ -35,10 +38,24 @@ class Lesson:
 @cache
 def all_lessons(edition: int = editions.CURRENT) -> list[Lesson]:
     """Return an edition's lessons in order. A wheel carries their solution notebooks too."""
+    if editions.IS_HOMEWORK:
+        raise HodlError("This copy is homework. Setting and marking it need the whole course.")
     stored = editions.lessons(edition)
     if not stored:
         raise HodlError("The solution notebooks are missing from this installation.")
     return [Lesson(name, list(map(as_cell, cells)), edition) for name, cells in stored.items()]
+
+
+def named_lessons(given: list[str]) -> list[str]:
+    """Return the lessons' names, in order. Each is given as "2", "02", its name or its file."""
+    names = {int(lesson.name[:2]): lesson.name for lesson in all_lessons()}
+    found = set()
+    for text in (part.strip() for each in given for part in each.split(",")):
+        number = re.fullmatch(r"(\d{1,2})(_\w*)?(\.ipynb)?", Path(text).name)
+        if not (number and int(number[1]) in names):
+            raise HodlError(f"There is no lesson {text!r}. Give a number from 00 to {max(names)}.")
+        found.add(names[int(number[1])])
+    return sorted(found)
 
 
 def recognize(cells: list[Cell]) -> Lesson:

@@ -1,29 +1,60 @@
 """Run one notebook's answers in a process of their own, and start another if one ends it."""
 
 import json
-import os
-import signal
-import subprocess
-import sys
+import shutil
 import tempfile
-import time
-from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import psutil
-
+from hodl.course.exercises.gather import bindings, exercise_used
 from hodl.course.exercises.judge import Verdict
+from hodl.course.exercises.own_file import FILE
+from hodl.course.exercises.registry import find, id_of
 from hodl.course.grading.answers import Program
+from hodl.course.grading.launcher import Launch, launch_anew
 from hodl.course.grading.worker import IMPORT_SECONDS, seconds_for
 from hodl.errors import HodlError
 
 MEMORY_GB = 3
 _MOST_STEPS_LEFT_OUT = 2
+_STOPPED = "The code "
 
 
-def run_programs(programs: dict[str, Program], seconds: float) -> dict[str, Verdict]:
+@dataclass(frozen=True)
+class Setting:
+    """What a notebook's answers run with."""
+
+    checks: str = ""  # The text of the instructor's file.
+    own_file: Path | None = None  # The student's my_transformer.py, which they may import,
+    uses_own_file: bool = False  # and from which `use` takes their pieces.
+    launch: Launch = launch_anew
+
+
+def run_programs(
+    programs: dict[str, Program], seconds: float, *, setting: Setting | None = None
+) -> dict[str, Verdict]:
     """Return a verdict for each exercise id. Each program has `seconds`, apart from imports."""
+    setting = setting or Setting()
+    verdicts = _run_all(programs, seconds, setting)
+    # `use` checks each piece that it takes from the file, which is slow. So the reference goes
+    # first, and the student's pieces are tried only under an answer that is wrong without them.
+    again = {
+        id: program
+        for id, program in programs.items()
+        if verdicts[id].status == "wrong" and not verdicts[id].message.startswith(_STOPPED)
+        if setting.own_file and _uses_kept_piece(program)
+    }
+    second = _run_all(again, 3 * seconds, replace(setting, uses_own_file=True))
+    return verdicts | {id: verdict for id, verdict in second.items() if verdict.status == "right"}
+
+
+def _uses_kept_piece(program: Program) -> bool:
+    used = [exercise_used(each) for _, code in program.steps for each in bindings(code)]
+    return any(find(id).kept for id in map(id_of, used) if id)
+
+
+def _run_all(programs: dict[str, Program], seconds: float, setting: Setting) -> dict[str, Verdict]:
     verdicts: dict[str, Verdict] = {}
     left_out: set[str] = set()
     while waiting := [id for id in programs if id not in verdicts]:
@@ -34,7 +65,7 @@ def run_programs(programs: dict[str, Program], seconds: float) -> dict[str, Verd
             }
             for id in waiting
         }
-        log, ending = _run_worker(job, seconds)
+        log, ending = _run_worker(job, seconds, setting)
         if not log:
             raise HodlError(f"The process for this notebook could not start: it {ending}.")
         verdicts |= {
@@ -44,27 +75,25 @@ def run_programs(programs: dict[str, Program], seconds: float) -> dict[str, Verd
         if "step" in last and len(left_out) < _MOST_STEPS_LEFT_OUT:
             left_out.add(last["step"])  # The answer may be right without it.
         elif "verdict" not in last:
-            verdicts[last["id"]] = Verdict("wrong", f"The code {ending}.")
+            verdicts[last["id"]] = Verdict("wrong", f"{_STOPPED}{ending}.")
     return verdicts
 
 
-def _run_worker(job: dict[str, Any], seconds: float) -> tuple[list[dict[str, Any]], str]:
+def _run_worker(
+    job: dict[str, Any], seconds: float, setting: Setting
+) -> tuple[list[dict[str, Any]], str]:
     """Return the worker's log, and what stopped it if it did not finish."""
     with tempfile.TemporaryDirectory(prefix="hodl-grade-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
-        scratch = folder / "scratch"
-        scratch.mkdir()
+        (folder / "scratch").mkdir()
         (folder / "programs.json").write_text(json.dumps(job))
-        worker = psutil.Popen(
-            [sys.executable, "-P", "-m", "hodl.course.grading.worker", name, str(seconds)],
-            cwd=scratch,
-            env=_environment(scratch),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        ending = _watch(worker, sum(seconds_for(id, seconds) for id in job) + IMPORT_SECONDS)
+        (folder / "checks.txt").write_text(setting.checks, encoding="utf-8")
+        if setting.own_file:
+            shutil.copyfile(setting.own_file, folder / FILE)
+        if setting.own_file and setting.uses_own_file:
+            shutil.copyfile(setting.own_file, folder / "scratch" / FILE)
+        most_seconds = sum(seconds_for(id, seconds) for id in job) + IMPORT_SECONDS
+        ending = setting.launch(folder, seconds, most_seconds, MEMORY_GB)
         lines = _read(folder / "log").split("\n")[:-1]  # The last may have been cut short.
         try:
             log = [json.loads(line) for line in lines]
@@ -74,46 +103,6 @@ def _run_worker(job: dict[str, Any], seconds: float) -> tuple[list[dict[str, Any
             allowed = seconds_for(log[-1]["id"], seconds) if log else seconds
             ending = f"was stopped after {allowed:g} s. Look for an endless loop"
         return log, ending
-
-
-def _watch(worker: psutil.Popen, seconds: float) -> str:
-    """Wait for the worker to end, and leave none of its processes running."""
-    deadline, family = time.monotonic() + seconds, {worker}
-    try:
-        while (status := worker.poll()) is None:
-            if time.monotonic() > deadline:  # The worker's own clock should have come first.
-                return "ran out of time"
-            with suppress(psutil.Error):
-                living = [worker, *worker.children(recursive=True)]
-                family.update(living)
-                if sum(member.memory_info().rss for member in living) > MEMORY_GB * 1e9:
-                    return f"took more than {MEMORY_GB} GB of memory"
-            time.sleep(0.05)
-        return f"ended Python, with exit status {status}"
-    finally:
-        if sys.platform != "win32":
-            with suppress(OSError):
-                os.killpg(worker.pid, signal.SIGKILL)
-        for member in family:
-            with suppress(psutil.Error):
-                member.kill()
-        worker.wait()
-
-
-def _environment(scratch: Path) -> dict[str, str]:
-    """Return settings under which marks depend on no download, cache or GPU of this machine."""
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("HODL_")}
-    paths = [str(Path(__file__).parents[3]), os.environ.get("PYTHONPATH", "")]
-    return {
-        **inherited,
-        **dict.fromkeys(["HODL_OFFLINE", "HODL_QUICK", "HF_HUB_OFFLINE", "PIP_NO_INDEX"], "1"),
-        **dict.fromkeys(["HODL_CACHE", "TMPDIR", "TEMP", "TMP"], str(scratch)),
-        "CUDA_VISIBLE_DEVICES": "-1",
-        "MPLBACKEND": "Agg",
-        "PYTHONHASHSEED": "0",
-        "PYTHONPATH": os.pathsep.join(filter(None, paths)),
-        "PYTHONUTF8": "1",
-    }
 
 
 def _read(path: Path) -> str:

@@ -25,11 +25,16 @@ def find_submissions(path: Path) -> tuple[dict[str, Path], list[str]]:
         raise HodlError(f"{path} does not exist. Give a notebook, or a folder of notebooks.")
     if not path.is_dir():
         return {path.name: path}, []
-    files = {file.relative_to(path).as_posix(): file for file in _walk(path)}
-    notebooks = {name: file for name, file in files.items() if _may_be_notebook(file)}
+    files = files_in(path)
+    notebooks = {name: file for name, file in files.items() if may_be_notebook(file, name)}
     if not notebooks:
-        raise HodlError(f"There is no notebook in {path}. If they are in a .zip file, unpack it.")
+        raise HodlError(f"There is no notebook in {path}.")
     return notebooks, [name for name in files if name not in notebooks]
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    """Return the files in a folder and its subfolders, by their name within it."""
+    return {file.relative_to(folder).as_posix(): file for file in _walk(folder)}
 
 
 def read_cells(path: Path) -> list[Cell]:
@@ -74,10 +79,10 @@ def _walk(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def _may_be_notebook(path: Path) -> bool:
+def may_be_notebook(path: Path, name: str) -> bool:
     """Go by the name, or else by the first bytes: browsers rename a download to .txt or .json."""
     try:
-        if path.suffix.lower() == ".ipynb" or not path.is_file():
+        if name.lower().endswith(".ipynb") or not path.is_file():
             return True
         with path.open("rb") as file:
             return bool(re.match(rb'\W*\{\s*"(cells|nbformat|metadata)"', file.read(100)))

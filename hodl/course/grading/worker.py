@@ -21,8 +21,9 @@ from typing import Any, TextIO
 
 import psutil
 
+from hodl.course.exercises.added import add_exercises
 from hodl.course.exercises.judge import Verdict, judge
-from hodl.course.exercises.registry import find
+from hodl.course.exercises.registry import all_exercises, find
 
 IMPORT_SECONDS = 120
 SLOW_FACTOR = 6  # The check of a Keras layer builds, traces, saves and loads it.
@@ -38,7 +39,7 @@ class _Clock:
 
     def __init__(self, alarm: TextIO) -> None:
         self.alarm, self.deadline = alarm, 0.0
-        self.seen: set[str] = set()
+        self.seen = {"my_transformer"}  # That is the student's code, so it is timed.
         self.plain_import = builtins.__import__
         vars(builtins)["__import__"] = self.untimed_import
 
@@ -103,14 +104,17 @@ def run(id: str, name: str, steps: list[tuple[int, str]], log: Callable[..., Non
     except BaseException as error:  # In a notebook, `judge` lets an interrupt through.
         verdict = Verdict("wrong", f"Your code raised {type(error).__name__}")
     if verdict.status == "wrong" and cause:
-        return Verdict("wrong", f"{verdict.message} ({cause})")
-    return Verdict(verdict.status, verdict.message)
+        return Verdict("wrong", f"{verdict.message} ({cause})", verdict.details)
+    return verdict
 
 
 def main(folder: Path, seconds: float) -> None:
     """Judge each program in turn, and give each `seconds`."""
     programs = json.loads((folder / "programs.json").read_bytes())
-    find(next(iter(programs)))  # Loads the checks before any student's code runs.
+    all_exercises()  # Loads the checks before any student's code runs.
+    if (folder / "checks.txt").exists() and (text := (folder / "checks.txt").read_text("utf-8")):
+        add_exercises(text)
+    sys.path.append(str(folder))  # For my_transformer.py.
     with (folder / "log").open("w") as file, (folder / "alarm").open("w") as alarm:
 
         def log(**entry: Any) -> None:

@@ -1,0 +1,1 @@
+"""Make a folder for students: `folder` writes it, and `notebooks` prepares its lessons."""
