@@ -15,6 +15,21 @@ difference from luck.
 minute.*
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# @title
+Notes: Ask the class to name the parts of the encoder block, and list them on the board. Then ask
+which one they would give up first. Keep that vote: today we test it.
+
+# A reason is not evidence
+We gave a reason for every part. Today we take each one out.
+By the end, you can:
+1. run a **fair experiment** on your own model
+2. tell a **real difference** from luck
+Notes: Lesson 07 showed that the whole model works. Ask: does that show that each part is needed?
+No: a model can work well while it carries a part that does nothing.
+"""
+
 # %% tags=["imports"]
 import keras
 import numpy as np
@@ -48,6 +63,17 @@ to work without it. Three rules keep the comparison fair.
 This time we hold out a fifth of the training questions.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# An ablation leaves one part out, and trains again
+Three rules keep it fair:
+1. Change **one thing**, and compare with an intact **control**
+2. Score on the **development split**, never the test split
+3. **Repeat** each training, to see how much is luck
+Notes: In lesson 04 we switched off a head after training. Today the part is missing from the start,
+so the rest can learn to work without it. For each rule, ask what goes wrong if we ignore it.
+"""
+
 # %% tags=["download"]
 questions, _, data_name = lesson.load_questions()
 train, development = split(questions)
@@ -69,6 +95,15 @@ draw.ablations()
 # %% [markdown] tags=["caption"]
 """
 The small tagger. In orange are the nine ablations, each beside the part that it changes.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# One small tagger, and nine ways to break it
+@figure draw.ablations | crop=0,0,83.3,100
+Notes: Follow a sentence from left to right, where a dense layer then scores the tags. Count the
+nine different orange labels together. We need many models, so this one has under a hundredth of the
+parameters of lesson 07's.
 """
 
 # %% [markdown]
@@ -121,6 +156,14 @@ Multiplying a query by a number multiplies all its dot products by that number. 
 cancels the division inside `attention`, and nothing else changes.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Break attention: remove the scale
+@exercise 08-no-scale | sentences=1-3
+Notes: A subclass replaces only `attend`, as the notebook's `NoMask` does. If they are stuck, ask:
+what happens to all the scores of a query when you double that query?
+"""
+
 # %%
 NoScale = use("08-no-scale")
 
@@ -139,6 +182,15 @@ $$\begin{aligned}
 \end{aligned}$$
 
 With no feed-forward network, the whole second step goes, and its norm with it.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# Each ablation removes one piece of a step
+@equation \text{intact:}
+The **sublayer** $f$ is first attention, then the feed-forward network.
+Notes: Cover the last two lines, and have the class derive them from the first. Ask: in the second
+line, how can anything of x reach the output? Only through the sublayer. We will come back to that.
 """
 
 # %% [markdown] exercise="08-ablated-block"
@@ -215,6 +267,15 @@ Both steps go through `step`, so a switch cannot reach one and miss the other. A
 switched off is never made, so `count_params` counts only what the model uses.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Give your block switches
+@exercise 08-ablated-block | sentences=none
+@table What the block does | rows=1-3
+Notes: The notebook lists two more arguments. Have them write the logic once, in `step`. Ask how to
+test the control: with the default switches and the same parameters, it must match their old block.
+"""
+
 # %%
 AblatedBlock = use("08-ablated-block")
 
@@ -283,6 +344,16 @@ def build_tagger(
 """
 One function builds the control and every ablation, so they cannot differ by accident. With split
 heads, one head has as many parameters as four: that ablation changes only the number of heads.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Build every design with one function
+@exercise 08-build-tagger | sentences=none
+Then the control and an ablation cannot differ by accident.
+Notes: The notebook lists the four steps: input, embedding, blocks and logits. Ask what could go
+wrong with nine edited copies of a model. Remind them that an embedding without positions must still
+make the padding mask.
 """
 
 # %%
@@ -415,6 +486,18 @@ Do not compare this with lesson 07's score: they come from different questions.
 no_feed_forward, no_feed_forward_f1 = run(feed_forward=False)
 print(f"Change: {no_feed_forward_f1 - intact_f1:+.1f} points")
 
+# %% [markdown] tags=["slide"]
+"""
+# One pair of runs gives a difference. Is it real?
+The control:
+@output def run(
+The same, with no feed-forward network:
+@output no_feed_forward_f1 = run(
+Notes: Both runs have the same data, seed and hyperparameters, which are the numbers that we choose.
+Read the change aloud. Ask: who would now delete the feed-forward network? What would you want to
+see first?
+"""
+
 # %% [markdown]
 """
 ## How much is luck?
@@ -438,6 +521,17 @@ lesson.claim(abs(intact_f1 - stored["intact"].mean()) < 2.5, "Our control agrees
 lesson.claim(abs(no_feed_forward_f1 - stored["no feed-forward"].mean()) < 2.5, "So does ours.")
 assert np.ptp(stored["intact"]) > 1
 
+# %% [markdown] tags=["slide"]
+"""
+# The seed alone moves the score by over a point
+@output ablation_study.csv
+- A **seed** fixes the starting parameters and the order of batches
+- Subtract seed by seed: a **paired** comparison
+Notes: Each column is one seed, from the stored runs. Read along the first row, where nothing
+changes but the seed. Then point at the negative difference in the last row: that seed alone would
+have told the opposite story.
+"""
+
 # %% [markdown]
 r"""
 With nothing changed but the seed, the control's score moves by more than a point. We want the mean
@@ -460,6 +554,18 @@ $s$ is then uncertain too.
 
 For example, five differences with $\bar d = -1$ and $s = 0.5$ have a standard error of 0.22. The
 interval is −1 ± 0.62: from −1.62 to −0.38.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# A confidence interval says how sure the mean is
+@equation \bar d \pm | parts=1
+- $d$ with a bar: the mean of the $n$ differences
+- $s$: their standard deviation
+@table very many
+Notes: The fraction is the standard error: a mean varies less than a single run. The factor t is
+large when few seeds leave s uncertain. Work one on the board: five seeds, a mean of −1 and s = 0.5
+give −1 ± 0.62.
 """
 
 # %% [markdown] exercise="08-seed-interval"
@@ -488,6 +594,15 @@ Two runs with the same seed see the same batches in the same order. Subtracting 
 any luck that they share. This is called a **paired** comparison.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Compute the interval
+@exercise 08-seed-interval | sentences=2-3
+Notes: Ask first which way round the subtraction goes, and what a negative result means. The usual
+mistakes are to divide by n inside the standard deviation, and to forget the square root in the
+standard error.
+"""
+
 # %%
 seed_interval = use("08-seed-interval")
 
@@ -513,6 +628,16 @@ orange ones leave out 0 by luck: we would wrongly report a difference.
 # %% tags=["claims"]
 assert 0.94 < contain_zero.mean() < 0.96
 
+# %% [markdown] tags=["slide"]
+"""
+# 19 intervals in 20 contain the truth
+@figure draw.repeated_intervals
+Our rule: report a difference only if its interval **leaves out 0**.
+Notes: These experiments are made up, and the two designs are equally good. Point at an orange line:
+that experimenter did nothing wrong, and still reports a difference. Stress that we fix the rule
+now, before we see the results.
+"""
+
 # %% [markdown]
 """
 The promise is about the method: 19 of its intervals in 20 contain the truth. So we fix a rule now,
@@ -526,6 +651,20 @@ are still possible.
 ## The results
 
 Compare these with your predictions.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# What will each ablation cost?
+@predict for each ablation | sentences=none
+**Under 1 point** of span F1, **1 to 10**, or **more**?
+| Attention | The block | The model |
+|---|---|---|
+| no mask | no feed-forward | no positions |
+| no scale | no layer norm | one block |
+| one head | no residuals | no blocks |
+Notes: Give pairs two minutes to write down nine answers. For each part, ask what reason we gave for
+it. Then take one vote: which ablation will be the worst of all?
 """
 
 # %%
@@ -565,6 +704,22 @@ assert round(intervals["one block"][0]) == -1 and round(intervals["no feed-forwa
 _unsettled = [name for name, (_, low, high) in intervals.items() if low <= 0 <= high]
 assert _unsettled == ["no mask", "no scale", "no feed-forward", "one head"]
 
+# %% [markdown] tags=["slide"]
+"""
+# Residuals, context and positions are essential
+@figure draw.changes | crop=0,0,100,36.3 | alt=The three ablations that cost over 10 points of span F1, with their intervals.
+Change in span F1, in points, with its 95% interval over five seeds.
+Notes: Without blocks a word has no context. Without positions, *from boston to denver* is the same
+as *from denver to boston*. Then point at the surprise: blocks without residuals are far worse than
+no blocks at all.
+
+# Of the other six, only two leave out 0
+@figure draw.changes | crop=0,36.3,100,100 | alt=The six smaller changes. Only no layer norm and one block have intervals that leave out 0.
+Notes: The scale is much finer here. Apply the rule row by row, and stop at the last: the mean rose,
+but the interval just contains 0. Ask: are the blue parts useless? We cannot say so. This is one
+small model on one task.
+"""
+
 # %% [markdown]
 """
 ## A closer look at two results
@@ -603,6 +758,16 @@ How alike five words are after two untrained blocks. Without residuals, they hav
 # %% tags=["claims"]
 lesson.claim(alike["intact"].min() < 0.8 and alike["no residuals"].min() > 0.99, "One vector.")
 
+# %% [markdown] tags=["slide"]
+"""
+# Without residuals, all words become one vector
+@figure alike = {
+The intact block **adds** to a word. The broken block **replaces** it.
+Notes: Both models are untrained, and a cosine of 1 means the same direction. Untrained attention is
+nearly even, so every word receives the same average. Ask: can equal vectors get different tags? Our
+conclusion is narrow: this model is much harder to train.
+"""
+
 # %% [markdown]
 """
 Untrained attention is nearly even, so every word receives the same average of the sentence. The
@@ -617,6 +782,15 @@ residuals, this model is much harder to *train*.
 
 **Predict before you run.** We train without the mask. Then we pad every development question to 48
 positions. What happens to its score, and to the control's?
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Removing the mask seemed harmless. Is it?
+So far, each batch held questions of similar length.
+@predict We train without the mask
+Notes: Recall what the mask is for: it stops words from looking at padding. Take a vote for each of
+the two models: will its score rise, stay or fall?
 """
 
 # %% tags=["train"]
@@ -647,6 +821,17 @@ Even without padding, your two runs may differ by a point. The interval in Figur
 lesson.claim(abs(padded_f1["intact"] - intact_f1) < 0.1, "The control does not notice padding.")
 lesson.claim(padded_f1["no mask"] < no_mask_f1 - 1, "With no mask, padding costs points.")
 assert high < 0 and mean < -3
+
+# %% [markdown] tags=["slide"]
+"""
+# An ablation finds only the harm that you measure
+@output padded_f1 = {}
+The five stored seeds agree:
+@output stored_padded =
+Notes: Read across each of the first two lines. The control does not notice the padding, and the
+other model loses several points. Ask: why did we miss this? Batches of similar length hold hardly
+any padding.
+"""
 
 # %% tags=["varies"]
 ids = encode([words], word_ids)[:, :9]  # Five words, and four positions of padding.
@@ -683,6 +868,18 @@ def padding_share(weights, mask):
 padding itself looks at does not matter, since its outputs are never used.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# A direct test finds the bug at once
+How much of a real word's attention goes to padding?
+@output padding_share(weights, ids
+- With a mask, the answer must be **0**
+- This test needs **no training** and no seeds
+Notes: The input is five words and four positions of padding. Ask what share even attention would
+give to the padding: four ninths. Show the two attention maps in the notebook. Writing this measure
+is an optional exercise.
+"""
+
 # %%
 padding_share = use("08-padding-share")
 
@@ -709,6 +906,17 @@ two_stages(request, ["O", "O", "B-toloc", "O", "B-fromloc", "O", "B-day"])
 # %% [markdown] tags=["caption"]
 """
 Tagging in two stages. Only the words that stage 1 calls slots reach stage 2.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Most words are O. Why not drop them first?
+@figure two_stages(request | crop=19,0,100,100
+Stage 1 finds the `O` words. Stage 2 sees only the bottom row.
+@predict Will two stages | sentences=none
+Will two stages beat one? And if stage 1 is perfect, an **oracle**?
+Notes: Experiments also test new ideas. Stage 1 says only whether a word is O, and stage 2 names the
+slots of the rest. The oracle reads the true answer from the gold tags. Vote on both questions.
 """
 
 # %% [markdown]
@@ -742,6 +950,14 @@ the evidence.
 assert both_learned[2] < 0 and with_oracle[2] < 0
 assert -5 < both_learned[0] < with_oracle[0] < both_learned[0] / 2
 
+# %% [markdown] tags=["slide"]
+"""
+# Two stages lose: the O words are the evidence
+@figure draw.two_stage_loss
+Notes: The yellow part remains even with a perfect first stage. Go back one slide and read only the
+bottom row: which city is the origin? The words *to* and *from* are gone.
+"""
+
 # %% [markdown]
 """
 How can stage 2 tell an origin from a destination at all? It still sees the order of the cities.
@@ -756,6 +972,19 @@ print(f"In {data_name}, the origin comes first in {share:.0%} of the questions t
 
 # %% tags=["claims"]
 lesson.claim(share > 0.9, "The origin comes first more than nine times in ten.")
+
+# %% [markdown] tags=["slide"]
+"""
+# A shortcut scores well for the wrong reason
+@output origin, destination =
+| The traveller says | Stage 2 sees | First city is the origin? |
+|---|---|---|
+| from boston to denver | boston denver | yes |
+| to denver from boston | denver boston | **no** |
+Notes: Ask why stage 2 loses only a few points, if the evidence is gone. It still sees the order of
+the cities. A shortcut is a pattern that usually holds in the data, but is not the reason for the
+answer.
+"""
 
 # %% [markdown]
 r"""
@@ -774,6 +1003,18 @@ To make it fast, count each question's spans once. A draw's score comes from the
 questions:
 
 $$\text{F1} = 100 \times \frac{2 \times \text{right}}{\text{predicted} + \text{gold}}$$
+"""
+
+
+# %% [markdown] tags=["slide"]
+"""
+# The bootstrap measures the luck of the questions
+1. **Draw** as many questions as the split has, with repeats
+2. Score **both models** on that draw, and subtract
+3. Repeat many times, and keep the **middle 95%**
+Notes: All our seeds shared one development split, and other questions would give other scores. Act
+out a draw with five numbered cards, putting each one back. Ask: why the same draw for both models?
+Hard questions lower both scores, and that cancels.
 """
 
 
@@ -850,6 +1091,15 @@ lesson.claim(abs(over_questions[0] - (no_feed_forward_f1 - intact_f1)) < 0.01, "
 _widths = [high - low for _, low, high in luck.values()]
 lesson.claim(min(_widths) > 0.6 and max(_widths) < 3 * min(_widths), f"Similar widths: {_widths}")
 
+# %% [markdown] tags=["slide"]
+"""
+# When you report an interval, say what varied
+@figure draw.compare_intervals
+More seeds narrow the upper one. More questions narrow the lower.
+Notes: The two are about equally long, so neither kind of luck can be ignored. Ask: if the lower one
+left out 0, would one design be better? Not shown: it speaks of just these two trained models.
+"""
+
 # %% [markdown]
 """
 On ATIS the two intervals are about equally long, so neither kind of luck can be ignored. Each
@@ -872,6 +1122,30 @@ lower. When you report an interval, say what varied.
 
 # %%
 progress("08")
+
+# %% [markdown] tags=["slide"]
+"""
+# Read an interval
+@question 1
+@question 2
+Notes: Give two minutes alone, and then let neighbours compare. For the first, draw the interval on
+a number line, and ask which true effects are still possible.
+
+# Do not fool yourself
+@question 3
+@question 4
+Notes: Ask for a reason with each answer. For the last question, go back to the made-up experiments,
+and count the orange lines. Then ask how many comparisons we made today.
+
+# Recap: remove one part, repeat, report an interval
+- Compare each **ablation** with a **control**, over several seeds
+- This tagger depends on **residuals, context and positions**
+- An interval that contains 0 does not mean "useless"
+- A score can hide a bug: **test the part directly** too
+Next, in lesson 09: add one thing at a time.
+Notes: Return to the vote on the board: which part would they give up now? The results speak for one
+model, one task and one way of training. Set the notebook's core exercises as homework.
+"""
 
 # %% [markdown]
 """
