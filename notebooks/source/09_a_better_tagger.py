@@ -15,6 +15,23 @@ tagger. You can measure an improvement honestly, and train a tagger on sentences
 minutes.*
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# @title
+Notes: Lesson 08 took parts away, one at a time. Today we use the same method to add them. Ask: to
+improve a model, what would you try first? Somebody will say: make it bigger.
+
+# Today: a better score from a smaller model
+| Model | Span F1 on the test split |
+|---|---|
+| Lesson 07, with nearly six million parameters | the low 90s |
+| Published models | 95 to 96 |
+We close the gap with **a twentieth** of the parameters: read the mistakes, change one thing,
+  measure.
+Notes: The encoder block stays the same. By the end they will have written two new things, relative
+attention and the Viterbi algorithm, and will have seen what each is worth.
+"""
+
 # %% tags=["imports"]
 import itertools
 import tempfile
@@ -79,6 +96,17 @@ print("{f1:.1f} in all, {rare_f1:.1f} rare, {corrupted_f1:.1f} corrupted".format
 # %% tags=["claims"]
 lesson.claim(plain_scores["rare_f1"] < plain_scores["f1"] - 3, "Rare words cost several points.")
 
+# %% [markdown] tags=["slide"]
+"""
+# Choose on a development split, and make it hard
+@output plain = steps.train_up_to
+- **Rare:** questions with a word that training hardly has
+- **Corrupted:** the first slot is spelled backwards, as in *notsob*
+Notes: This is our plain model: two small blocks with learned positions. Ask: why not choose by the
+test score? We would collect luck. The first number looks good, but the test questions are harder,
+and real users bring new words.
+"""
+
 # %% [markdown]
 """
 That is above lesson 08's tagger, which was only a third as wide, and was trained differently. It may
@@ -123,6 +151,15 @@ plots.matrix(together, packed_words, packed_words, title="1 means may attend", d
 # %% [markdown] tags=["caption"]
 """
 The mask of one row with three sentences. Each sentence attends only to itself.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Packing saves time: several sentences in one row
+@figure packed_words =
+Notes: Many experiments need fast training, and a packed row has almost no padding. Ask: what must
+the mask prevent now? Point at the three blocks. Building this mask is the notebook's first
+exercise.
 """
 
 # %% [markdown]
@@ -172,6 +209,16 @@ A trip that the plain model gets wrong. Its cities should be `fromloc` and `tolo
 # %% tags=["claims"]
 lesson.claim(right <= len(trips) / 2 and stray > 0, "It fails on new cities, and has stray tags.")
 
+# %% [markdown] tags=["slide"]
+"""
+# The plain model fails on cities that it never saw
+@figure report(plain)
+@output report(plain)
+Notes: Ask: which city is the origin, and did you need to know Zanzibar to say so? The model knew
+every city in training, and never had to read closely. The second fault is stray I- tags, which
+continue nothing.
+"""
+
 # %% [markdown]
 r"""
 You need not know these cities to tell the origin from the destination: the sentence says so. But the
@@ -188,6 +235,26 @@ key at position $j$:
 $$\text{score}_{ij} = \frac{q_i \cdot k_j}{\sqrt{d_k}} + b_{h,\ j - i}$$
 
 Only `attend` has to change, so we make a subclass of your layer.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# Nine changes answer four problems
+| Problem | Changes |
+|---|---|
+| *from* + city is learned anew at each position | 1–3: relative positions |
+| Unknown words | 4–5: word dropout, spelling |
+| Too little variety | 6–7: swapped values, oversampling |
+| Stray `I-` tags | 8–9: Viterbi, a CRF |
+Notes: This is the map of the lecture. Warn the class that every change will sound sensible, and
+that not all of them will help. Ask them to note their favourite, as we measure all nine at the end.
+
+# A relative bias says "one word earlier" just once
+@equation \text{score}_{ij}
+- One learned number for each **head** $h$ and **offset** $j - i$
+- It is the same at every position, and for any words
+Notes: Write *from boston* at positions 2 and 3, and again at 7 and 8. With absolute positions these
+are two things to learn. Ask: what is the offset from *boston* to *from*? Minus one, both times.
 """
 
 # %%
@@ -242,6 +309,18 @@ The bias has no batch axis, because it does not depend on the words. At 0, this 
 attention.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Add the bias to your attention
+@exercise 09-relative-attention | sentences=none
+1. Make one bias for each head and offset
+2. Look one up for every query and key
+3. Add it **after the scale**, and **before the mask**
+Notes: Have them write the table of offsets for three words on paper first. Offsets beyond either
+end share the end's column. Ask: with every bias at 0, what should the layer do? Just what ordinary
+attention does.
+"""
+
 # %%
 RelativeAttention = use("09-relative-attention")
 
@@ -262,6 +341,16 @@ plots.matrix(starting_weights, heads, offsets, title="Weights by offset, from th
 The local start. Heads 0 and 1 look at the neighbouring words, and heads 2 and 3 look further.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# A local start: heads begin by looking nearby
+@figure starting_weights =
+Then absolute positions can go. We mark only the first and last word.
+Notes: These are changes 2 and 3. Each column is an offset, and 0 is the word itself. Ask: standing
+on a city, which head finds *from*? Head 0. This is only the initialization, and training is free to
+alter it.
+"""
+
 # %% [markdown]
 """
 Change 3 **removes the absolute positions**. A word is told only whether it is the first or the last
@@ -277,9 +366,32 @@ An unknown word still has a **spelling**. We give each word up to seven **featur
 vector for each, and add them, just as lesson 05 added a position.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Word dropout teaches the model to read the context
+| In training | Word 1 | Word 2 | Word 3 | Word 4 |
+|---|---|---|---|---|
+| The sentence | from | boston | to | denver |
+| The model sees | from | **hidden** | to | denver |
+| It must still say | O | **origin** | O | destination |
+Rare words are hidden most often, and anew in each epoch.
+Notes: In training the model never meets an unknown word, so we make some. Ask: with *boston*
+hidden, what is the only way to get its tag right? By reading the words around it.
+"""
+
 # %%
 for word in ["boston", "Kingston", "838", "9:15", "dc10"]:
     print(f"{word:>9}:", ", ".join(filter(None, describe(word))))
+
+# %% [markdown] tags=["slide"]
+"""
+# An unknown word still has a spelling
+@output describe(word) | lines=1-4 | wrap=72
+Each **feature** has a vector, and a word is their **sum**.
+Notes: Ask what *Kingston* shares with *boston*, and point at the suffix. Then compare the two
+numbers: digits become 0, so what is learned about one serves for the other. We add the vectors just
+as lesson 05 added a position.
+"""
 
 # %% [markdown]
 """
@@ -342,6 +454,17 @@ for _ in range(3):
     drawn = {name: values[rng.integers(len(values))] for name, values in seen.items()}
     print(*swap_values(words, tags, drawn)[0])
 
+# %% [markdown] tags=["slide"]
+"""
+# Swap the values, and get new examples for free
+@output examples = list(zip
+- **Data augmentation:** the English may be odd, but the tags are right
+- **Oversampling:** show questions with a rare label more often
+Notes: The first line is a real question, and the others are made from it. Have the class find the
+words that never change. Ask: what happens to the tags when a city of one word becomes a city of
+two?
+"""
+
 # %% [markdown]
 """
 The English may be odd, but the tags are right. `SlotTagger` also lets similar slots share their
@@ -364,6 +487,14 @@ plots.matrix(scores, words, tag_names, title="Each word's score for each tag", d
 The best score of each row gives `O O I-city`. That is not valid BIO: the `I-city` continues nothing.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Each word's best tag can make an invalid sequence
+@figure Each word's score for each tag
+Notes: These scores are made up. Have the class call out the best tag in each row: O, O, I-city. Ask
+what is wrong with that. The I-city continues nothing. Turning scores into tags is called decoding.
+"""
+
 # %% [markdown]
 r"""
 We should choose the best **sequence** of tags $y$. Its total adds each word's score $s_t$ for its
@@ -372,6 +503,17 @@ tag, and a **transition score** $T$ for each pair of neighbouring tags:
 $$\text{total}(y) = \sum_t \big(T[y_{t-1},\ y_t] + s_t[y_t]\big)$$
 
 The first word counts as following tag 0, which is `O`. A transition of minus infinity forbids a pair.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# Score the whole sequence of tags
+@equation \text{total}(y) = \sum_t
+- $s$: each word's score for its tag
+- $T$: a **transition score** for each pair of neighbouring tags
+- A transition of minus infinity **forbids** the pair
+Notes: Draw an empty table for O, B-city and I-city, with the previous tag down the side. Ask which
+pair must be forbidden. Building this table for any list of tags is a core exercise.
 """
 
 # %% [markdown] exercise="09-transitions"
@@ -408,6 +550,17 @@ bio_transitions = use("09-transitions")
 tag, *long* or *beach*?
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Which word gives way?
+@figure Each word's score for each tag
+||
+`O O I-city` is forbidden.
+@predict We try all 27
+Notes: Allowed transitions score 0 here, so a total is just three numbers added. Give pairs a minute
+to find the best valid sequence, and then vote: *long* or *beach*?
+"""
+
 # %%
 transitions = np.asarray(bio_transitions(tag_names))
 totals = {
@@ -423,6 +576,16 @@ for path in sorted(totals, key=totals.get, reverse=True)[:3]:
 has corrected a neighbour that was not.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# A word that is sure corrects its neighbour
+The three best sequences for *to long beach*:
+@output totals = {
+But 11 words and 123 tags have about 10²³ sequences.
+Notes: Compare the first two lines: changing *long* costs 0.5, and changing *beach* costs 2. Then
+read the last line of the slide. We cannot list them all, so we need a better way.
+"""
+
 # %% [markdown]
 r"""
 With 123 tags and 11 words there would be about 10²³ sequences. The **Viterbi algorithm** finds the
@@ -434,6 +597,17 @@ $$\text{best}_t[b] = \max_a \big(\text{best}_{t-1}[a] + T[a, b]\big) + s_t[b]$$
 It also notes which $a$ won: a **backpointer**. The grid of these numbers is called a **trellis**.
 """
 
+# %% [markdown] tags=["slide"]
+r"""
+# Viterbi keeps only the best way into each tag
+@equation \max_a
+- One number for each tag $b$: the best total that **ends in** $b$
+- A **backpointer** notes which tag $a$ won
+Notes: Read it from the inside: come from some tag a, pay the transition, keep the best, and add
+this word's score. Ask: why may we forget all the other ways in? A transition looks back only one
+tag.
+"""
+
 # %%
 draw.trellis(words, tag_names, scores, allowed=transitions == 0)
 
@@ -441,6 +615,14 @@ draw.trellis(words, tag_names, scores, allowed=transitions == 0)
 """
 The trellis. Fill it from left to right: each box is the highest allowed box before it, plus the word's
 own score. Then start at the highest box of the last word, and follow the arrows back.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Fill the trellis forward, then follow the arrows back
+@figure draw.trellis
+Notes: Fill the boxes with the class, one column at a time. Stop at the bottom right: why does it
+start from 5.5, and not from 6? O cannot lead to I-city. Then trace the orange path back.
 """
 
 # %% [markdown] exercise="09-viterbi-path"
@@ -480,6 +662,16 @@ def viterbi(scores, transitions):
 is the best total that can lead to that tag. No tag is chosen until the end, so a late word can change an early one.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Write Viterbi
+@exercise 09-viterbi-path | sentences=none
+Start from tag 0, go **forward**, then trace **back**.
+Our example must give `[0, 1, 2]`.
+Notes: Suggest printing the best totals after each word, to compare with the trellis. Ask for the
+shape of one word's backpointers before anyone types. A sentence may have only one word.
+"""
+
 # %%
 viterbi = use("09-viterbi-path")
 
@@ -513,6 +705,17 @@ lesson.claim(
     "Viterbi raises the plain model's span F1.",
 )
 
+# %% [markdown] tags=["slide"]
+"""
+# The same network scores higher with Viterbi
+@output for way, rows in decoded
+- Every stray tag is gone
+- Nothing was trained again: only the **decoding** changed
+Notes: These are the plain model's own scores, on the development questions, decoded in two ways.
+Ask: which of the two improvements was guaranteed? Only the zero, since a valid sequence can still
+be wrong.
+"""
+
 # %% [markdown]
 r"""
 Every stray tag is gone, and span F1 has risen with no further training.
@@ -528,6 +731,17 @@ $$p(y) = \frac{e^{\text{total}(y)}}{Z} \qquad Z = \sum_{\text{all } y} e^{\text{
 
 The trellis gives $\ln Z$ as well. Where Viterbi takes the maximum of the ways in, take
 $\ln \sum e^{x}$ of them. This is the **forward algorithm**.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# A CRF trains on whole sequences too
+@equation p(y) = | parts=1,3
+- A **conditional random field** is a softmax over sequences
+- $Z$ sums over all of them, in one pass through the trellis
+Notes: We decode sequences, but so far we train each word alone. Ask: how can we add up so many
+sequences? With the same trellis, summing the ways in where Viterbi took the best. The transitions
+are learned too. The loss is an optional exercise.
 """
 
 # %% [markdown] exercise="09-crf-loss"
@@ -579,6 +793,19 @@ Twenty training runs are too long for a lesson. They were run on ATIS, for 10 ep
 one change to the row above it.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Nine changes: which ones pay?
+| Positions | Unknown words | Variety | Sequences |
+|---|---|---|---|
+| relative bias | word dropout | swapped values | Viterbi |
+| local start | spelling | oversampling | CRF |
+| no absolute positions | | | |
+@predict Which changes gain
+Notes: Give everyone two votes, one for all the questions and one for the corrupted ones. Count them
+on the board. Ask also whether any change could make a score worse.
+"""
+
 # %%
 table = steps.read_single_steps()
 draw.gains(table, {"f1": "All development questions", "corrupted_f1": "Corrupted questions"})
@@ -616,6 +843,22 @@ assert abs(changes.loc[["+ swapped values", "+ oversampling"]]).max(axis=None) <
 by_seed = table.pivot(index="seed", columns="step", values="f1")
 assert (by_seed["+ Viterbi"] > by_seed["+ oversampling"]).all() and on_all["+ CRF loss"] < 0
 
+# %% [markdown] tags=["slide"]
+"""
+# The relative bias and its local start gain the most
+@figure draw.gains | crop=0,0,58,46.8 | alt=The first four changes, on all development questions. The relative bias and the local start gain the most, and word dropout loses.
+Each row adds one change. Bars show span F1, and dots are two seeds.
+Notes: These are the first four changes, from stored runs. Had we made the first two at once, we
+would have credited the bias with all of it. Point at the orange bar, and ask: should we throw word
+dropout away?
+
+# The best change depends on what you measure
+@figure draw.gains
+Notes: Here are all nine changes, with the corrupted questions on the right. Follow word dropout
+across: a loss on the left, and the largest gain on the right. Swapped values and oversampling show
+no clear change. With two seeds, trust only the long bars.
+"""
+
 # %% [markdown]
 """
 Two seeds are few. They can differ by 0.3 points on the left and 2.5 on the right, so trust only
@@ -638,6 +881,16 @@ pd.DataFrame({"plain": plain_scores, "all nine changes": better_scores}).T.round
 lesson.claim(right > 0.75 * len(trips), "Most trips between unseen cities are right.")
 lesson.claim(better_scores["f1"] > plain_scores["f1"] + 0.5, "The last row beats the first.")
 
+# %% [markdown] tags=["slide"]
+"""
+# With all nine changes, most of the new trips are right
+@table better = steps.train_up_to | columns=1-4
+@output better = steps.train_up_to
+Notes: Compare the two rows, column by column: the harder scores gain the most. Recall how the plain
+model did on these same trips. The stored runs do not show that every change helps: we keep the
+unproven ones for other data.
+"""
+
 # %% [markdown]
 """
 Most trips between unseen cities are now right.
@@ -659,6 +912,15 @@ draw.network(len(vocabulary.tags), len(vocabulary.intents))
 The tagger, with the shape along each arrow. One encoder serves both tasks, and the tags' layer also
 sees the intent's probabilities. That layer scores only the tags that occur in our smaller training
 split: fewer than 123.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# One encoder gives the tags and the intent
+@figure draw.network | crop=0,29,100,100
+Notes: The embeddings come in from above. Follow the left side down to the tags. The right side is
+new: the intent is one label for the whole question, such as flights or a fare. Each word votes, and
+attention averages the votes.
 """
 
 # %% [markdown]
@@ -789,6 +1051,15 @@ published = [
 ours = ("this lesson", "no", f"your run, on {data_name}", round(100 * final["f1"], 2))
 pd.DataFrame([*published, ours], columns=["model", "pretrained Transformer", "source", "span F1"])
 
+# %% [markdown] tags=["slide"]
+"""
+# On the test split, we are in the published range
+@table published = [ | columns=2-5
+Notes: Only now, with every choice made, do we open the test split. Ask: may we say that we beat
+BERT? No. They use a slightly different edition of ATIS, and another seed moves our score by a few
+tenths.
+"""
+
 # %% [markdown]
 """
 The figures are from the READMEs of [JointBERT](https://github.com/monologg/JointBERT) and
@@ -869,6 +1140,31 @@ only the variety that it was shown, so hold out part of your data and score it. 
 
 # %%
 progress("09")
+
+# %% [markdown] tags=["slide"]
+"""
+# Why Viterbi?
+@question 1
+@question 2
+Notes: Give two minutes on paper. Put the first answer beside the number of all sequences. For the
+second, go back to the scores of *to long beach*, and try it.
+
+# What a change costs
+@question 3
+@question 4
+Notes: For the first, say that the arguments are the width, the heads and the width of a head, and
+that `max_distance` is 16 by default. For the second, ask for an example from today.
+
+# Recap: read the mistakes, change one thing, measure
+- A **relative bias** learns *from* + city once, for every position
+- **Word dropout** makes the model read the context
+- **Viterbi** finds the best valid sequence, and a **CRF** trains for it
+- Choose on the **development split**, and test once
+Next, in lesson 10: from slots to real answers.
+Notes: Ask which result surprised them most. Nothing in this tagger is special to flights: the
+notebook ends by training it on sentences about music. Set the core exercises as homework, and
+invite them to try their own sentences.
+"""
 
 # %% [markdown]
 """
