@@ -19,6 +19,22 @@ by its answers, and find out which of its parts loses them.
 minutes, most of it training.*
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# @title
+Notes: This lesson is optional, and has no new network. Ask: has our tagger ever helped a traveller?
+It marks words, and nobody can board a marked word. Today we finish the job.
+
+# Today: the ordinary code around a network
+By the end, you can:
+1. turn slots into exact **values**
+2. write a **safe** database query
+3. score a whole system by its **answers**
+4. find the stage that **loses** them
+Notes: Ask who has written SQL before, and pair them with those who have not. The first half builds
+a flight search on a real timetable. The second half measures it, in ways that suit any system.
+"""
+
 # %% tags=["imports"]
 from dataclasses import replace
 from datetime import date, timedelta
@@ -60,6 +76,14 @@ pipeline(stages, steps)
 One question on its way through the pipeline, from top to bottom. You will write stages 2 and 3.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# A pipeline of four stages, and only one network
+@figure pipeline(stages, steps)
+Notes: Follow the word *Denver* from top to bottom, and then *tomorrow*. Each stage works on the
+output of the one before. The class will write stages 2 and 3. Leave the question on the board.
+"""
+
 # %% [markdown]
 """
 ATIS comes with the timetable that its speakers were asking about: the flights between 46 cities of
@@ -89,6 +113,15 @@ tagged(result.words, result.tags, title=f"Intent: {result.intent}. Trained on {d
 """
 The tagger's output for our question. The first city is the destination, `toloc`, and the second is
 the origin, `fromloc`.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Stage 1: the tagger gives each word its role
+@figure tagger = SlotTagger.train
+No *from*, no *to*, and the destination comes first.
+Notes: This is lesson 09's tagger. Ask how they know that Denver is the destination. Point out that
+the tagger has two outputs, the slots and the intent. Later we ask which one matters more.
 """
 
 # %% [markdown]
@@ -134,6 +167,15 @@ query, and returns the names of the columns and the rows.
 """
 
 
+# %% [markdown] tags=["slide"]
+"""
+# A query asks a table for rows
+@table which columns to return
+Notes: A table is like a data frame, with one row for each flight. Read the five parts as one
+sentence. Warn that query, key and value have their older meanings today: none of them is a vector.
+"""
+
+
 # %% tags=["varies"]
 def show(sql, params=()):
     columns, rows = database.run(sql, params)
@@ -146,6 +188,15 @@ show("""
     WHERE from_airport = 'BOS' AND stops = 0
     ORDER BY departure_time, flight_id LIMIT 4
 """)
+
+# %% [markdown] tags=["slide"]
+"""
+# The database does not know the user's words
+@table def show(sql | columns=2,4-7
+Where is *Boston*? Where is *morning*? Where is *tomorrow*?
+Notes: Let them search. Boston is BOS, a time is a whole number, and there are no dates, because the
+timetable repeats every week. A slot holds words. The exact thing that they stand for is a value.
+"""
 
 # %% [markdown]
 """
@@ -167,6 +218,15 @@ The database can translate place names itself. The table `city` has each city's 
 pairing the rows that agree in one column.
 
 **Predict before you run.** How many airports serve Boston? And New York?
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Stage 2: which airport does a city mean?
+The traveller names a **city**. A flight leaves from an **airport**.
+@predict How many airports
+Notes: Ask for a number for each city. Then ask what a search should do if a city has several
+airports: choose one, ask the traveller, or accept them all?
 """
 
 # %% tags=["varies"]
@@ -200,6 +260,19 @@ def airports(text):
 
 for text in ["Boston", "la guardia", "NYC", "Santiago"]:
     print(f"{text:>10}  →  {airports(text)}")
+
+# %% [markdown] tags=["slide"]
+"""
+# One name can stand for several values
+@table JOIN airport_service | columns=2,4
+|| 40
+@output names = flights.names_in
+A **converter** turns text into a list of values.
+An empty list means "not understood".
+Notes: The table comes from a join, which pairs the rows of two tables that agree in one column. Any
+of New York's airports will do. Point at Santiago: remember that empty list, as it will cause
+trouble.
+"""
 
 # %% [markdown]
 """
@@ -256,6 +329,21 @@ def weekdays(text):
 print("yours:", next_weekday(today, 4), " the library's:", flights.parse_date("next friday", today))
 for text in ["tomorrow", "july twenty third", "soon"]:
     print(f"{text:>17}  →  {weekdays(text)}")
+
+# %% [markdown] tags=["slide"]
+"""
+# Days become weekdays, and times become ranges
+Today is Saturday 19 January 1991.
+@output def weekdays | lines=2-4
+@output def hours
+Notes: *Tomorrow* has no value until we know what day it is, so we fix the day that the known
+answers assume. Ask: why does the night need two ranges? The numbers start again at midnight.
+
+# Work out *next friday*
+@exercise 10-next-weekday | sentences=2-3
+Notes: Have them try three cases on paper first: today is a Wednesday, a Saturday, or a Friday. The
+usual mistakes are a date in the past, and today itself.
+"""
 
 # %% [markdown]
 """
@@ -362,6 +450,16 @@ The function never looks at the question. Only the tagger's slot name decides wh
 the origin or the destination.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Turn the slots into a request
+@exercise 10-read-slots | sentences=none
+@output request = read_slots
+Notes: The lower box is the request for our question. A slot's name chooses the column and the
+converter. Stress the rule: never skip a slot, but raise an error that the traveller can read. We
+will measure why.
+"""
+
 # %%
 read_slots = use("10-read-slots")
 
@@ -378,6 +476,16 @@ and a user can type anything, even SQL.
 
 **Predict before you run.** `COUNT(*)` returns the number of rows that pass. There is no airport
 called `nowhere`, so how many flights will each query in the next cell count?
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Stage 3: why not paste the value into the query?
+@code typed = | lines=1-2
+@predict There is no airport | sentences=none
+No airport is called *nowhere*. How many flights does this count?
+Notes: Have one student write the finished query on the board, quote by quote. The value came from a
+user, and a user can type anything. Vote: none, some, or all of the flights?
 """
 
 # %% tags=["varies"]
@@ -398,6 +506,17 @@ attack is called **SQL injection**. An honest *O'Hare* would break the same quer
 # %% tags=["claims"]
 assert database.run(pasted)[1] == database.run("SELECT COUNT(*) FROM flight")[1]
 assert database.run(safe, [typed])[1] == [[0]]
+
+# %% [markdown] tags=["slide"]
+"""
+# Pasted text becomes SQL. A parameter never does
+@output typed = | wrap=72
+- The user's quote ends the string: **SQL injection**
+- With a **placeholder** `?`, the value travels beside the query
+Notes: Point at the test after OR, which is always true, so every flight is counted. Ask for an
+honest name that would break the same query: O'Hare. The word parameter has nothing to do with a
+network here.
+"""
 
 # %% [markdown]
 """
@@ -463,6 +582,16 @@ question marks. The brackets matter because SQL applies `AND` before `OR`: witho
 the second range would not have to pass the earlier tests.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Build the query for any request
+@exercise 10-flight-query | sentences=none
+@output print(*flight_query | wrap=70
+Notes: The lower box is what our request should give. Have the class match each question mark to its
+parameter. Ask why the ranges need brackets: SQL applies AND before OR. A column's name may be
+pasted, but never a value.
+"""
+
 # %%
 flight_query = use("10-flight-query")
 
@@ -513,6 +642,15 @@ Seven more searches, one for each day, with the morning shaded. The blue dots an
 Flights that leave at nearly the same time overlap.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Stage 4: the blue dots answer our question
+@figure draw.day(
+Notes: Each dot is a flight from Boston to Denver. Ask which slot chose the bottom row, and which
+chose the shaded part. The pipeline works on one question. Ask: how would we know that it works in
+general?
+"""
+
 # %% [markdown]
 r"""
 ## Score the whole pipeline
@@ -528,6 +666,18 @@ $G_i$:
 $$\text{execution accuracy} = \frac{\text{the number of questions with } A_i = G_i}{N}$$
 
 It is strict: one flight too many is wrong, and so is refusing to answer.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# Score the rows, since the user cares about the rows
+@equation \text{execution accuracy}
+- $A_i$: the flights that our query finds
+- $G_i$: those that the **gold SQL** finds
+- One flight too many is wrong, and so is refusing
+Notes: Span F1 scores only stage 1. Ask: why not compare the two queries as text? Many different
+queries find the same rows. And why must a refusal count? Otherwise we could raise the score by
+refusing every hard question.
 """
 
 # %% [markdown] exercise="10-execution-accuracy"
@@ -554,6 +704,14 @@ Sets forget order and repeats. A question with no answer stays in the total: oth
 could raise its score by refusing every hard question.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Compute the execution accuracy
+@exercise 10-execution-accuracy | sentences=2-3
+Notes: Ask for the difference between an empty list and None before anyone types. One says that no
+flight fits, and can be right. The other gives no answer, and never is.
+"""
+
 # %%
 execution_accuracy = use("10-execution-accuracy")
 
@@ -571,6 +729,17 @@ stops. Why not skip a slot that it cannot use, and answer with the others? We ch
 
 **Predict before you run.** Will skipping raise the execution accuracy, or lower it? And which of
 the two searches would you rather use?
+"""
+
+
+# %% [markdown] tags=["slide"]
+"""
+# Our search refuses most questions
+@output my_answers = [search
+It could **skip** a slot that it cannot use, and answer with the rest.
+@predict Will skipping
+Notes: Our small search knows nothing of airlines, fares or stops. Take two separate votes, one on
+the score and one on which search they would use. Ask anyone whose votes differ to explain.
 """
 
 
@@ -614,6 +783,16 @@ lesson.claim(0 < skipping["right"] - refusing["right"] < 40, "Skipping raises th
 lesson.claim(skipping["wrong rows"] > skipping["right"], "Most of its answers are wrong.")
 lesson.claim(refusing["right"] > 5 * refusing["wrong rows"], "About nine in ten are right.")
 
+# %% [markdown] tags=["slide"]
+"""
+# Skipping raises the score, and misleads the user
+@figure draw.shares(runs
+Count **wrong answers** and **refusals** separately.
+Notes: Compare the green parts, and then the orange ones. A missing test does not make a query fail:
+it makes it wider. Ask: what does *from Boston to Santiago* give, if we skip Santiago? Every flight
+out of Boston.
+"""
+
 # %% [markdown]
 """
 ## The library's search
@@ -645,6 +824,16 @@ How the library treats each word of three questions, and what the traveller gets
 gave the roles, so *from* and *to* are filler.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# The library's search accounts for every word
+@figure draw.accounts
+Written **rules** read the words outside the slots.
+Notes: The library has the same four stages, and many more converters. ATIS has no tag for *not*, so
+even perfect slots would find the wrong flights in the first row. A word that is left over stops the
+answer if it could change the search.
+"""
+
 # %% [markdown]
 """
 Here it is on our question. **Try your own**, and open *SQL* to see the query. In a terminal, the
@@ -670,6 +859,16 @@ print("Without:   ", no_slots.summary(limit=None), *no_slots.notes)
 # %% tags=["claims"]
 lesson.claim(len(found) > 0 and {row[0] for row in with_slots.rows} == set(found), "Both agree.")
 lesson.claim(not with_slots.notes and no_slots.sql is None, "Only the slots give the roles.")
+
+# %% [markdown] tags=["slide"]
+"""
+# Could the rules do without the tagger?
+*Show me flights for Denver leaving Boston tomorrow morning*
+@output with_slots = | wrap=64
+But we **chose** this question. A fair test uses them all.
+Notes: Here the tagger does the work. Ask why that proves little, and what lesson 08 would do: an
+ablation. Have them guess which output of the tagger adds more, the slots or the intent.
+"""
 
 # %% [markdown]
 """
@@ -697,6 +896,14 @@ draw.shares(counts, title=f"The library's search on {database.name}")
 The same rules and questions, with none, one or both of the tagger's outputs.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# The intent gives nearly all of the tagger's gain
+@figure draw.shares(counts
+Notes: Start from the top bar: the rules alone get most questions right. Add the slots, and then the
+intent. Without the intent, a question about what a trip costs can get flights, and not fares.
+"""
+
 # %% [markdown]
 """
 Other questions would give other counts. To see how much they would change, we draw a new set of the
@@ -711,6 +918,17 @@ gains = {name: is_right[name] - is_right["rules alone"] for name in list(removed
 for name, gain in gains.items():
     low, high = np.percentile(gain[draws].sum(axis=1), [2.5, 97.5])
     print(f"{name:>22}: {gain.sum():+3} questions (95% interval: {low:+.0f} to {high:+.0f})")
+
+# %% [markdown] tags=["slide"]
+"""
+# The slots add little, as the speakers talk alike
+The gain over the rules alone:
+@output gains = {
+The rules know their usual phrases, such as *from* and *to*.
+Notes: The intervals come from lesson 08's bootstrap, for one trained tagger. Ask: was the tagger a
+waste? Each rule had to be written, for English and for flights, while the tagger learned from
+examples. Still, always try the simple method.
+"""
 
 # %% [markdown]
 """
@@ -805,6 +1023,16 @@ have a perfect stage 1: the gold tags and intents.
 most, about half, or few?
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Which stage should we improve?
+The library still misses about one question in ten.
+An **oracle experiment** makes one stage perfect: here, the tagger.
+@predict Of the questions that went wrong
+Notes: We have a perfect stage 1 already: the gold tags and intents. Vote. Then ask where they would
+spend next week, if this were their own product, and write that down too.
+"""
+
 # %% tags=["varies"]
 outcomes = {"right": 0, "lost by the tagger": 0, "no answer": 0, "wrong rows": 0}
 with_tagger = verdicts["rules + slots + intent"]
@@ -830,6 +1058,15 @@ would gain almost nothing. Without this experiment, we might have worked on the 
 lost = len(development) - outcomes["right"]
 lesson.claim(outcomes["lost by the tagger"] < lost / 5, "A perfect tagger puts few right.")
 
+# %% [markdown] tags=["slide"]
+"""
+# The answers are lost after the slots
+@figure draw.outcomes
+Notes: Point at the second row: that is all that a perfect tagger could win here. The last two bars
+go wrong even with gold tags. Without this experiment, we might have spent a week on the wrong
+stage.
+"""
+
 # %% [markdown]
 """
 What goes wrong after the slots? We must read failures, and we will want to write a rule for whatever
@@ -849,6 +1086,16 @@ for example in training[:100]:
 print(f"{len(failures)} of {len(training[:100])} questions fail. The first few:")
 for text, ours, theirs in failures[:5]:
     print(f"{text}\n    our rows: {ours}, gold rows: {theirs}")
+
+# %% [markdown] tags=["slide"]
+"""
+# What is left is a long tail of rare cases
+@output failures = [] | lines=2-3,8-11 | wrap=70
+Each kind of failure would need a rule of its own.
+Notes: We read training questions, because we will want to write a rule for whatever we read. Ask
+what these failures have in common: very little. Each needs its own rule, so the last few points are
+the most expensive.
+"""
 
 # %% [markdown]
 """
@@ -870,6 +1117,30 @@ of rare cases makes the last few points of any system the most expensive.
 
 # %%
 progress("10")
+
+# %% [markdown] tags=["slide"]
+"""
+# Follow a request through the pipeline
+@question 1
+@question 2
+Notes: Give two minutes on paper. For the first, have them write the question marks out. For the
+second, ask which stage could notice that a word is missing.
+
+# What do the scores tell you?
+@question 3
+@question 4
+Notes: For the first, ask which number comes from an ablation, and which from an oracle. For the
+second, go back to the dots of the week, and compare two rows.
+
+# Recap: build the stages, then measure the whole
+- Slots hold words, and a database needs **values**
+- Values reach SQL as **parameters**, never by pasting
+- A skipped slot widens a search, with no error
+- An **ablation** shows what a stage adds; an **oracle**, what it could
+Next, in lesson 11: reading any text at all.
+Notes: Have the class name the four stages. Ask for another system with a network inside, and what
+its oracle experiment would be. Set the notebook's core exercises as homework.
+"""
 
 # %% [markdown]
 """
