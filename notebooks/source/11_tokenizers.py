@@ -15,6 +15,21 @@ explain how WordPiece and Unigram differ, and measure how well a tokenizer suits
 minute, and trains no network.*
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# @title
+Notes: Write a student's name, a typing error and an emoji on the board. Ask what our flight tagger
+of lesson 07 sees: the same unknown token, three times. A language model must do better.
+
+# Today: from any text to ids, and back
+By the end, you can:
+1. train a **BPE** tokenizer, and cut text as GPT-2 does
+2. say how **WordPiece** and **Unigram** differ
+3. **measure** how well a tokenizer suits a language
+Notes: A tokenizer is the program that turns text into ids and back. No network is trained today: we
+only count. Ask them to keep pen and paper ready, as they will run the algorithm by hand.
+"""
+
 # %% tags=["imports"]
 import math
 import time
@@ -56,6 +71,17 @@ print(sorted(word for word in known_words if word.rstrip(".,:;!?") in ("king", "
 # %% tags=["claims"]
 lesson.claim(unknown_rate > 0.1, "Over a tenth of the held-out words are unknown.")
 
+# %% [markdown] tags=["slide"]
+"""
+# Whole words: a huge vocabulary, and still too small
+Shakespeare, cut at the spaces:
+@output known_words = | wrap=64
+Every unknown word becomes `[UNK]`, and its text is lost.
+Notes: We learn from nine tenths of the text, and hold out the rest. Count the forms of *king*: each
+gets an unrelated row of the embedding matrix. Ask: would cutting off the punctuation solve it? No
+list holds every name.
+"""
+
 # %% [markdown]
 """
 The vocabulary is huge, and still over a tenth of the new text is `[UNK]`. Punctuation makes it
@@ -73,6 +99,17 @@ for character in "aé机🙂":
     print(character, list(character.encode()))
 print(bytes([230, 156, 186]).decode())
 
+# %% [markdown] tags=["slide"]
+"""
+# With bytes, 256 tokens spell everything
+@output for character in | lines=1-4
+- Unicode has over 150,000 characters
+- **UTF-8** writes each as one to four **bytes**, from 0 to 255
+Notes: Somebody will suggest characters. That works until we want every language, so go one step
+further down. Point at the three bytes of the Chinese character. Nothing is ever unknown now. Ask
+what the price is.
+"""
+
 # %% [markdown]
 """
 With 256 tokens, nothing is ever unknown. The price is length.
@@ -86,6 +123,16 @@ draw.cuts(rows, title="Few tokens from a huge vocabulary, or many from a tiny on
 # %% [markdown] tags=["caption"]
 """
 One sentence, cut into words and into bytes. Each box is one token.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# The price of bytes is length
+@figure "6 words"
+- Attention needs 34² scores in place of 6²
+- We want **pieces**: one for a common word, a few for a rare one
+Notes: Have the class estimate the ratio: about 32 times as many scores. We want something between
+the two rows. Ask: who should choose the pieces? We will let the text decide.
 """
 
 # %% [markdown]
@@ -129,6 +176,35 @@ stop at any size.
 
 The list of merges is all that training keeps. To **encode** a word, cut it into letters, and apply
 the merges in the order in which they were learned. You will write that first, and then the training.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# Let the text decide: count pairs of neighbours
+@output tiny = {
+@table Pair | columns=1-6
+Notes: This is our whole training text: four words, with how often each occurs. Work out *t r*
+together: 4 in *train* and 1 in *trail*. Have the class check *i n*. Copy the four words to the
+board.
+
+# Byte-pair encoding merges the commonest pair
+@equation \text{winner}
+1. **Count** each pair, in every word $w$, which occurs $c(w)$ times
+2. **Merge** the winner everywhere: `t r a i n` becomes `t r ai n`
+3. **Repeat**: each merge adds one piece to the vocabulary
+Notes: Two pairs tie at 10, and the one that sorts first wins. Make that merge in all four words on
+the board. Ask: why must we count again? A merge removes some pairs and makes new ones.
+
+# Run the next two merges by hand
+```
+4 ×   t r ai n
+3 ×     r ai n
+2 ×     r ai l
+1 ×   t r ai l
+```
+@predict which two merges
+Notes: Give pairs three minutes to count, merge and count again. Remind them that *ai* is now one
+piece. Take a vote on *tr* before you show the result.
 """
 
 # %% [markdown] exercise="11-apply-merges"
@@ -239,6 +315,27 @@ assert tiny_merges[:3] == [("a", "i"), ("r", "ai"), ("rai", "n")]
 assert apply_merges("strain", tiny_merges) == ["s", "train"]
 assert ("t", "r") not in train_bpe(tiny, 100) and len(sentence.encode()) == 34
 
+# %% [markdown] tags=["slide"]
+"""
+# Common words grow into single pieces
+@figure tiny_merges = train_bpe
+Notes: Go down one row at a time, and compare with their papers. Point at the third row, where *rai*
+takes the r that *tr* needed. Then have them apply the same merges, in order, to the new word
+*strain*.
+
+# To encode, apply the merges in order
+@exercise 11-apply-merges | sentences=2-3
+Notes: The list of merges is all that training keeps. Ask what the example gives if the two merges
+change places: s, t, op. A piece is used only once, so merging a with a turns a a a into aa a.
+
+# Write the training loop
+@exercise 11-train-bpe | sentences=none
+Repeat: **count** the pairs, **choose** the commonest, **merge** it.
+In a tie, take the pair that sorts first.
+Notes: They can test it against the five merges that we just made. The usual mistake is to count
+each word once, however often it occurs. Keep each word's pieces from one step to the next.
+"""
+
 # %% [markdown]
 """
 ### On real text
@@ -275,6 +372,17 @@ slow_seconds = time.process_time() - started
 print(f"{len(merges)} merges in {slow_seconds:.1f} s")
 print("first:", ["".join(pair) for pair in merges[:10]])
 print("last: ", ["".join(pair) for pair in merges[-8:]])
+
+# %% [markdown] tags=["slide"]
+"""
+# On real text, the same loop finds English
+@output slow_seconds = time | lines=2-3
+- Split into words first, so that *king* never joins a comma
+- Start from **bytes**, so that nothing is unknown
+Notes: These are the first and last of 500 merges on Shakespeare. Nobody told the loop anything
+about English. Point at the spaces: each stays with the word after it. The two points are what GPT-2
+adds, and the first is called pre-tokenization.
+"""
 
 # %% tags=["train"]
 library_bpe = BPE.train(sample, vocab_size=256 + steps)
@@ -355,6 +463,23 @@ Your tokenizer at work, from top to bottom (· is a space). An id below 256 is a
 tokenizer ends at the ids; the last step belongs to the model.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Text becomes words, bytes, pieces and then ids
+@figure mine = ByteTokenizer | crop=0,0,100,79.3
+Notes: Follow *train* from top to bottom. Ids up to 255 are single bytes, and each merge takes the
+next id. Ask which merge was learned first: the one with id 256. The model then looks up one vector
+for each id.
+
+# Put it together: encode and decode
+@exercise 11-tokenizer | sentences=none
+- `__init__` builds the vocabulary from the merges
+- `encode` goes from text to a flat list of ids
+- `decode` must give back **exactly** the same text
+Notes: Go back to the last figure, since `encode` follows it row by row. Going there and back is
+called the round trip. Ask them to test it on *café*, and on a text with two spaces in a row.
+"""
+
 # %% [markdown]
 """
 Compare it with the library's tokenizer on text that neither has seen. We also test the **round
@@ -378,6 +503,14 @@ assert mine.decode(my_ids) == new_text
 我爱🙂?
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# What about text that it never saw?
+@predict only English
+Notes: The characters mean *I love*, and then a smile. Collect guesses: none, one, three, or more.
+If they need help, recall how many bytes a Chinese character and an emoji took.
+"""
+
 # %% tags=["varies"]
 ids = mine.encode("我爱🙂")
 print(len(ids), "tokens:", ids)
@@ -393,6 +526,16 @@ arrives, must hold such bytes back until their character is complete.
 
 # %% tags=["claims"]
 assert len(ids) == 10 and mine.decode(ids) == "我爱🙂"
+
+# %% [markdown] tags=["slide"]
+"""
+# Unseen text is long, but nothing is lost
+@output decoded together | wrap=60
+No merge fits, so each of the 3 + 3 + 4 **bytes** is a token.
+Notes: Compare the last two lines. One of these bytes alone is not a character. Ask: what must a
+chat program do, if it shows each token as it arrives? Hold bytes back until their character is
+complete.
+"""
 
 # %% [markdown]
 """
@@ -499,6 +642,15 @@ its tokens are bytes.
 assert fast_merges == merges and all_merges == BPE.train(train_text, sizes[-1]).merges
 lesson.claim(costs[1] < 0.6 and costs[-2] - costs[-1] < 0.06, "Late merges save little.")
 
+# %% [markdown] tags=["slide"]
+"""
+# Early merges save a lot, and late ones little
+@figure draw.growth
+Notes: Tokens per character, on held-out text, is the usual measure of a tokenizer. The first 256
+merges nearly halve the length. Ask: why not merge for ever? Each piece costs a row of the embedding
+matrix, and a rare one is seldom trained.
+"""
+
 # %% [markdown]
 """
 The first 256 merges nearly halve the length. The last 2,048 shorten it by only about a tenth, yet
@@ -551,6 +703,17 @@ vocabulary = ["[UNK]", "t", "train", "rail", "##rail", "##s", "##in", "##ing"]
 for word in ["training", "trails", "rails", "trainer"]:
     print(f"{word:>9}", longest_first(word, set(vocabulary)))
 
+# %% [markdown] tags=["slide"]
+"""
+# WordPiece takes the longest piece that fits
+Vocabulary: `t`, `train`, `rail`, `##rail`, `##s`, `##in`, `##ing`
+@output vocabulary = ["[UNK]"
+`##` marks a piece that **continues** a word.
+Notes: This is BERT's tokenizer. It keeps no merges, only the vocabulary. Work through *trails*
+together. Then ask why *trainer* fails: after *train*, no piece fits, and so the whole word is
+unknown.
+"""
+
 # %% [markdown]
 r"""
 The marks say where words start, but not which spaces stood between them. So WordPiece cannot make
@@ -579,6 +742,16 @@ table = pd.DataFrame([(*pair, n) for pair, n in pair_counts.items()], columns=["
 table["by chance"] = table.a.map(piece_counts) * table.b.map(piece_counts) / piece_counts.total()
 table["gain"] = table["count"] * (table["count"] / table["by chance"]).map(math.log)
 print(table.sort_values("gain", ascending=False).head(3).round(1).to_string(index=False))
+
+# %% [markdown] tags=["slide"]
+r"""
+# WordPiece prefers pairs that meet more than by chance
+@equation \text{gain}
+@output more = tiny
+Notes: We have added *oh* and *tan* to the tiny text. The lower part of the fraction is the count
+that chance would give. Ask which row BPE would merge: the commonest. But o and h occur only
+together. Libraries differ on the details of this rule.
+"""
 
 # %% [markdown]
 """
@@ -627,6 +800,19 @@ draw.cuts({f"{p:.5f}": [pieces] for pieces, p in cuts}, title="Each cut and its 
 # %% [markdown] tags=["caption"]
 """
 The five ways to cut *▁trains*, with the likeliest at the top.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Unigram takes the likeliest cut
+@figure Each cut and its probability
+||
+- Each piece has a probability
+- A cut's probability is their **product**
+- `▁` stands for a space
+Notes: These probabilities are made up. The winner has 0.1 × 0.2 × 0.25. Ask: is it the cut with the
+fewest pieces, or the longest start? Neither. Viterbi's idea finds it in one pass. Training starts
+with too many pieces, and drops the least useful.
 """
 
 # %% [markdown]
@@ -721,6 +907,17 @@ for name, tokenizer in three.items():
     print(f"{name:>9} gives back: {tokenizer.decode(tokenizer.encode(awkward))}")
 draw.Strips({name: tokenizer.tokens(awkward) for name, tokenizer in three.items()})
 
+# %% [markdown] tags=["slide"]
+"""
+# The three methods differ in what they lose
+Encode and decode a text with two spaces and unseen characters:
+@output three = {
+Only **BPE on bytes** gives back everything.
+Notes: All three were trained on the same text, to the same size. The first line is also the
+original. Have the class find each loss: WordPiece loses the spacing, and both WordPiece and Unigram
+lose characters that they never saw.
+"""
+
 # %% [markdown]
 r"""
 The pieces are similar. What differs is what is lost: WordPiece loses the spacing, WordPiece and
@@ -736,6 +933,18 @@ Hub, a site that hosts models: GPT-2's (1 MB), made from English, and those of m
 
 **Predict before you run.** 机器人拿起红色方块 means *the robot picks up the red block*. It has 9
 characters, and 27 bytes. How many tokens will each tokenizer make of it?
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Three published tokenizers meet Chinese
+| GPT-2 | Multilingual BERT | XLM-R |
+|---|---|---|
+| BPE | WordPiece | Unigram |
+| English | about 100 languages | about 100 languages |
+@predict It has 9
+Notes: The table gives each one's method, and the text that it was made from. Ask for three numbers
+between 1 and 27. In English, the three cut this sentence in nearly the same way.
 """
 
 # %% tags=["download"]
@@ -761,6 +970,20 @@ In English they are nearly the same. In Chinese, GPT-2 makes 22 tokens, nearly a
 them fragments of a character. Multilingual BERT makes 9 tokens, because it treats each Chinese
 character as a word. XLM-R makes 6, counting its opening `▁`, and has found real words, such as 机器人
 (robot) and 红色 (red).
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# The same sentence takes 22, 9 or 6 tokens
+| Tokenizer | Tokens | Pieces |
+|---|---|---|
+| GPT-2 | 22 | nearly all are fragments of a character |
+| Multilingual BERT | 9 | 机 · 器 · 人 · 拿 · 起 · 红 · 色 · 方 · 块 |
+| XLM-R | 6 | ▁ · 机器人 · 拿起 · 红色 · 方 · 块 |
+Is the cause the **method**, or the **training text**?
+Notes: XLM-R has found real words: the first means robot, and the third means red. Ask for an
+experiment that answers the question on the slide. We must change only one thing: the same BPE loop,
+on two texts.
 """
 
 # %% [markdown]
@@ -888,6 +1111,15 @@ panel, not across: a Chinese character says much more than a letter. The dotted 
 per character.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# A tokenizer suits the text that it was trained on
+@figure draw.costs
+Notes: The top two rows differ only in their training text. Compare within a panel, not across. On
+Chinese, our small Chinese tokenizer beats GPT-2's. Context windows and prices are counted in
+tokens, so a neglected language gets less room and pays more.
+"""
+
 # %% [markdown]
 """
 BPE's training has nothing random in it, but the result depends on the text that we measure on. Here
@@ -993,6 +1225,38 @@ wherever the merges happen to fall.
 if published:
     for example in ["train", " train", " Train", " TRAIN", " 2017", " 20170"]:
         print(f"{example!r:>9}", gpt2.tokens(example), gpt2.encode(example))
+
+# %% [markdown] tags=["slide"]
+"""
+# The model sees only the ids
+@output " TRAIN"
+For GPT-2, a space or a capital makes a **different token**.
+Notes: Ask what the first three ids have in common: nothing, until the model learns it. Point at how
+the last number is cut. This is one reason why language models make errors in spelling and in long
+sums.
+
+# Be the tokenizer
+@question 1
+@question 3
+Notes: Give three minutes, alone and on paper. For the first, ask for the count of every pair. The
+second shows why BPE must keep the order of its merges.
+
+# Count the tokens
+@question 2
+@question 4
+Notes: Both need only arithmetic. After the second, go back to the bars for English and Chinese, and
+ask whose text is near each of the two rates with GPT-2.
+
+# Recap: pieces lie between words and bytes
+- **BPE** merges the commonest pair, and on bytes loses nothing
+- **WordPiece** takes the longest piece
+- **Unigram** takes the likeliest cut
+- Measure **tokens per character** on your own text
+Next, in lesson 12: a model that predicts the next token.
+Notes: Have the class state each method before you read it. In the notebook, their own class cuts
+text with GPT-2's merges, and they meet the library that practitioners use. Set the three core
+exercises as homework.
+"""
 
 # %% [markdown]
 """
