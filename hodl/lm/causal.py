@@ -8,7 +8,7 @@ from typing import Any
 import keras
 
 from hodl.errors import require_flag, require_whole
-from hodl.layers.common import Tensor
+from hodl.layers.common import Shape, Tensor
 from hodl.lm.base import LanguageModel
 from hodl.lm.generation import TokenGenerator
 from hodl.lm.inputs import read_ids, read_prompt, read_prompts, read_stop_ids
@@ -80,6 +80,10 @@ class CausalLanguageModel(LanguageModel):
         ids, is_single = read_ids(self, ids)
         logits = super().__call__(ids, *args, **kwargs)
         return logits[0] if is_single else logits
+
+    def compute_output_shape(self, input_shape: Shape) -> Shape:
+        """Return `(batch, length, vocab_size)`. Or JAX and PyTorch try a length of their own."""
+        return (*input_shape, self.vocab_size)
 
     def _blocks_are_alike(self) -> bool:
         shapes = [[each.shape for each in block.variables] for block in self.blocks]
