@@ -21,6 +21,41 @@ you need not read it. It takes a few seconds; in Jupyter, `[*]` beside it turns 
 it is done.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# @title
+Notes: Ask who has used a chat model this week, and then who could say what happens inside one.
+Promise that each of them will write its central layers. Have laptops open: today everybody runs a
+notebook.
+
+# You will build a Transformer, and then use it
+1. **Write** it in Keras, starting from a dot product
+2. **Train** it on real questions about flights
+3. **Load** GPT-2 and BERT into your own layers
+You need Python, some NumPy and a little Keras, but **no GPU**.
+Notes: The Transformer is the network inside nearly every modern language model. It is made of a few
+small ideas, and each can be checked by hand. Ask who has trained a dense network in Keras: once is
+enough.
+
+# The main idea: a word borrows from its sentence
+@picture docs/attention.png | alt=The six words of a sentence, each times a weight, are summed into a new vector for station
+Notes: Ask: is this a railway station or a radio station, and which word told you? Point at the
+thick line from *train*. Such a weighted sum is called attention. Do not explain more now: lesson 02
+does.
+
+# The same layers can drive a robot
+@picture docs/robot.gif | alt=A gripper on a simulated table carries out an instruction, one action at a time
+Notes: Let the animation play, which it does in the slide show. This is lesson 15, with a simulated
+table seen from above. The two white bars are the gripper. Ask: what could a sentence and a robot's
+movements have in common? Both are sequences.
+
+# A Transformer reads any sequence of vectors
+@table The sequence is made of
+Notes: Point at speech and at vision: cut a sound or an image into pieces, and it is a sequence. The
+network never knows what its vectors stand for. Ask for a sequence from somebody's own field, which
+could become their project.
+"""
+
 # %% [markdown]
 """
 ## Check your set-up
@@ -50,6 +85,17 @@ The answer under the next cell is **folded**, so that you do not see it before y
 cell, and then click the answer to open it.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# One block of a Transformer: what comes out?
+@code sentence = np.random | lines=1-2
+The block gets one sentence: **6 words**, each written as **8 numbers**.
+@predict What shape | sentences=3
+Notes: Read the shape aloud: one sentence, six words, eight numbers. Everybody writes down a shape,
+even if unsure. Say that every lesson asks for such guesses, because a wrong one shows what there is
+to learn.
+"""
+
 # %%
 keras.utils.set_random_seed(0)
 sentence = np.random.default_rng(0).normal(size=(1, 6, 8))
@@ -61,6 +107,17 @@ print("out:", tuple(keras.ops.shape(block(sentence))))
 """
 The same shape: 6 words in and 6 words out. Each word's numbers have been rewritten with information
 from the other words. By lesson 06 you will have built this block yourself.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Six words go in, and six words come out
+@output sentence = np.random
+- Each word now holds information from the **other words**
+- By lesson 06, **you** will have built this block
+Notes: Have everybody run the notebook down to this cell, with Shift and Enter. Whoever sees these
+two lines has a working set-up. Then run the next cell yourself, the attention explorer, and point
+at a few words. Its numbers are random, so the pattern means nothing yet.
 """
 
 # %% [markdown]
@@ -91,6 +148,27 @@ thread_map()
 """
 The course, from 01 to 19. In each blue lesson you write one piece of the Transformer, which is saved
 in a file of your own. The green lessons run those pieces. The grey lessons do not use the file.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# First you build it: four pieces, in one file
+@figure thread_map() | crop=0,37,57.9,100 | alt=Lessons 03 to 06 each put one piece into your own file
+||
+- **01** sets the task
+- **02** does attention by hand
+- **03** to **06** fill your file, `my_transformer.py`
+Notes: The first two lessons prepare the ground. Then follow the four arrows. The yellow box is the
+student's own file, and each of these lessons adds one piece to it. The names mean nothing yet, and
+need not.
+
+# Then you use it: green lessons run your code
+@figure thread_map() | crop=58.3,8,100,56.2 | alt=Lessons 07 to 13. All but 10 and 11 run your own file
+|| 50
+@figure thread_map() | crop=58.3,56.2,100,100 | alt=Lessons 14 to 19. All but 18 run your own file
+Notes: Each arrow comes from the student's own file. Point at 07, the first real training, and at 12
+and 13, where published models run in their layers. A lesson takes about an hour. Say which lessons
+your class will cover.
 """
 
 # %% [markdown]
@@ -126,6 +204,20 @@ Under its heading, each exercise is marked **core** or **optional**. The core ex
 lesson's main idea, and fit in its hour. The optional ones go deeper, and take extra time.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Every exercise checks itself
+| `check` says | It means |
+|---|---|
+| **○ Not attempted** | The `...` is still there |
+| **✗ Not yet** | Here is what went wrong, and on which input |
+| **✓ Right** | Go on |
+**Core** exercises fit in the lesson's hour. **Optional** ones go deeper.
+Notes: An exercise is a function or a class, with three dots where the code goes. The check tries it
+on several inputs. Stress the middle row: the message is there to be read. An error in an answer
+does not stop the notebook.
+"""
+
 # %% [markdown] exercise="00-dot-product"
 """
 The **dot product** of two vectors multiplies them entry by entry, and adds the results. For
@@ -147,6 +239,15 @@ def dot_product(first, second):
 # %% [markdown] tags=["why"]
 """
 `*` multiplies entry by entry, and `np.sum` adds up. NumPy's `first @ second` does both at once.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Get it wrong first, and then get it right
+@exercise 00-dot-product | sentences=1-2
+Notes: Have them run the cell three times: as it is, with the wrong answer `first * second`, and
+with their own. Ask somebody to read out what the check said about the wrong one. Walk round, and
+help anyone whose notebook does not run.
 """
 
 # %% [markdown]
@@ -176,6 +277,18 @@ you see in the call to `check`. Each time you run it, you get one hint more. `so
 a worked answer. Type either into a new cell.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# The lesson goes on with your code
+@code dot_product = use
+@output dot_product = use
+- Your answer passed: `use` returns **yours**
+- Not yet: it returns the **reference**, a worked solution
+Notes: Point at the printed line: it always says whose code is running. So one hard exercise never
+blocks the rest of a lesson. Whoever solves it later should run the `use` cell again, and the cells
+below it.
+"""
+
 # %%
 hint("00-dot-product")
 
@@ -183,6 +296,20 @@ hint("00-dot-product")
 """
 `progress` shows how you are doing in a lesson. It counts the checks that you have run since the
 notebook was last started.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Stuck? Take one hint at a time
+```python
+hint("0.1")      # One more hint, each time you run it
+solution("0.1")  # A worked answer
+progress("00")   # How you are doing in this lesson
+```
+@output hint("00-dot-product") | lines=1-2 | wrap=60
+Notes: Type the first line into a new cell, and run it twice. Suggest an order: read the check's
+message, take a hint, try again, and only then look at a solution. Say what your own rules for
+homework allow.
 """
 
 # %%
@@ -216,11 +343,36 @@ Behind the notebook runs one Python process, the **kernel**. It knows only the c
 *run*, not the ones that you can see. Use a name from a cell that you skipped, and you get this:
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Your pieces travel in `my_transformer.py`
+A piece is saved there when it passes its check.
+| You work on | So that the next lesson finds it |
+|---|---|
+| Your own computer | Keep all the notebooks in **one folder** |
+| Colab | **Download** the file, and **upload** it next time |
+Notes: The file is ordinary Python, and it is theirs to read, edit and import. Ask who is on Colab.
+Each notebook there gets a new machine, whose files are deleted afterwards. Show them the Files
+panel, behind the folder icon.
+"""
+
 # %%
 try:
     print(eval("a_name_from_a_skipped_cell"))
 except NameError as error:
     print("NameError:", error)
+
+# %% [markdown] tags=["slide"]
+"""
+# A notebook knows only the cells that you ran
+@output a_name_from_a_skipped_cell
+- The **kernel** is the Python process behind the notebook
+- Tomorrow your code is still there, but the kernel is **empty**
+- The cure: **run all the cells above**
+Notes: Show it: restart the kernel, and run a cell in the middle. Point out that the old outputs are
+still on the screen. Then cure it. In JupyterLab choose Run, Run All Above Selected Cell. In Colab
+choose Runtime, Run before.
+"""
 
 # %% [markdown]
 """
@@ -284,4 +436,24 @@ You do not need these yet. Come back to them after lesson 06.
   Each part of the Transformer as short, exact pseudocode.
 
 Next is [lesson 01](01_the_task.ipynb), and the job that your Transformer will do.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# What happens, and why?
+@question 1
+@question 2
+@question 3
+Notes: Give pairs two minutes for all three, and then take one answer for each. These three things
+will happen to somebody in the room, so ask for the cure as well as the cause.
+
+# Recap: guess, run, check
+- Run cells from the top, and **guess first**
+- `check` names the mistake, and `hint` helps
+- `use` runs your code, and `my_transformer.py` keeps it
+- A `NameError`? Run the cells above
+Next, in lesson 01: a **job** for your Transformer.
+Notes: Ask for a show of hands: who has seen the check say Right? Help the others before they leave,
+since every later lesson needs a working set-up. Mention the glossary, which has every term in
+English and Chinese.
 """
