@@ -15,6 +15,21 @@ three things that a model of language needs.
 seconds.*
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# @title
+Notes: There is no network today. Before we build one, we need a job for it, and a fair way to score
+it. Then we try the simplest method there is, and its failure tells us what to build.
+
+# Today: a job, a score, and a score to beat
+By the end, you can:
+1. give each word of a question its **tag**
+2. score a tagger by **span F1**
+3. name **three things** that a model of language needs
+Notes: Ask the class to keep pen and paper ready, for one tagging and three predictions. Warn them
+that one of today's scores will look good and mean very little, and ask them to watch for it.
+"""
+
 # %% tags=["imports"]
 from collections import Counter, defaultdict
 
@@ -39,6 +54,18 @@ The answer sits in a database, and a database cannot read English. It takes a **
 exact conditions on named columns, usually in the language SQL. So the site works in three steps.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# People ask for one trip in endless ways
+- *Find me all flights from **Boston** to **LaGuardia***
+- *Get me to **LaGuardia** from **Boston***
+- *I'm in **Boston** and need to be at **LaGuardia***
+A database cannot read any of them. It needs **exact conditions**.
+Notes: Ask for a rule that finds the origin. Somebody will say: the word after *from*. Point at the
+third line. Collect two more ways to ask. Rules for all of them would be long and serve only
+flights, so we will learn from examples.
+"""
+
 # %%
 stages = {
     "question": "find me all flights from boston to laguardia tomorrow morning",
@@ -54,6 +81,15 @@ draw.pipeline(stages, steps)
 """
 From a question to rows of a database, from top to bottom. The blue step is the one that a network
 will learn.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Our task is the first step: slot filling
+@figure draw.pipeline
+Notes: Think of a booking form. Each blank is a slot, and slot filling finds the words that go in
+it. Go down the figure. Only the blue arrow needs to understand English; ordinary code does the two
+grey steps.
 """
 
 # %% [markdown]
@@ -116,6 +152,16 @@ Nine words, each with its tag below it. Within one figure, the words of one slot
 `O` words are grey.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Give every word one tag: B, I or O
+@figure tagged(words, tags)
+@table egins the slot
+Notes: The class knows how to make a network choose one class. Now it chooses once for each word.
+Read one name: *fromloc* is the role, and *city name* the kind of thing. Ask: why both B and I? In
+*to boston denver or dallas*, B B says that these are two cities.
+"""
+
 # %% [markdown]
 """
 These slot names have two parts. `fromloc.city_name` is the location you fly *from*, given as the
@@ -127,6 +173,16 @@ says that they are two cities, and `B I` that they are one, like *san francisco*
 
 The run of words in one slot is a **span**. We write it `(name, start, end)`, and count as a Python
 slice does, so its words are `words[start:end]`. Our sentence has four.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# The words of one slot are a span
+from **new york** to **san francisco** on **monday** **morning**
+@output gold_spans = [
+A span is `(name, start, end)`, and counts like a Python slice.
+Notes: Number the nine words aloud, from 0. Ask: why does *new york* end at 3? The end is one past
+the last word. Tags and spans say the same thing: tags suit a network, and spans suit the database.
 """
 
 # %%
@@ -162,6 +218,15 @@ def write_tags(length, slot_spans):
 """
 Every word starts outside, and each span overwrites its own positions. Nothing is lost either way:
 tags and spans say the same thing. Tags suit a network, and spans suit the database.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Turn spans into tags
+@exercise 01-write-tags
+`4, [("city", 1, 3)]` → `["O", "B-city", "I-city", "O"]`
+Notes: Do the example on the board first. If they are stuck, ask which tag a word has when no span
+touches it. Then ask what two spans of the same name, side by side, should give.
 """
 
 # %%
@@ -210,6 +275,16 @@ tagged(train_words[0], train_tags[0], title=title)
 The first training question, with its gold tags. Every word has exactly one.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# ATIS: real questions, with their gold tags
+@figure tagged(train_words[0]
+@output lesson.load_questions | lines=1
+Notes: People spoke these questions aloud while planning trips. The correct tags are called gold.
+Point at *838 am*, which is 8:38, and at *1110*: one is a departure and one an arrival. A tagger
+learns from the training questions; the test questions are kept back to score it.
+"""
+
 # %% [markdown]
 """
 On ATIS that is 18 words in and 18 tags out. (*838 am* is 8:38.) How many tags are there to choose
@@ -226,6 +301,15 @@ draw.counts(tag_counts.most_common(8), title=title, unit="training words")
 How many training words have each of the eight commonest tags.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Most words are in no slot
+@figure tag_counts.most_common
+Notes: Read the number of tags from the title: each word is a choice among that many. Point at the
+top bar, which is longer than all the others together. Then point at the next two, origin and
+destination. We will meet both facts again.
+"""
+
 # %% tags=["claims"]
 lesson.claim(len(train_words[0]) == 18, "the first question has 18 words")
 lesson.claim(len(tag_counts) == 123, "there are 123 different tags")
@@ -240,6 +324,18 @@ On ATIS each word is a choice among 123 tags, and they are far from equally comm
 A **baseline** is a method so simple that anything cleverer has to beat it. Ours is a **lookup
 table**. Count the tags that each word has in training, and from then on always give it the
 commonest. A word that we have never seen gets `O`.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# A baseline: look each word up
+1. Count each word's tags in training
+2. Always give it the **commonest**
+3. A word never seen gets the tag **O**
+@output lookup = {word
+Notes: A baseline is so simple that anything cleverer has to beat it. Call this one the lookup
+table. Then introduce a second, lazier tagger, which says O for every word. Ask: why score that one?
+It shows what a score is worth.
 """
 
 # %% tags=["varies"]
@@ -296,6 +392,15 @@ A batch of the shape `(16, 30)`: a row is a question, and a square is one positi
 squares hold anything that the database needs.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# A batch is mostly padding
+@figure draw.padded_batch | crop=0,6.5,100,100
+Notes: A network reads several questions at once, as a rectangle, so short ones are filled out with
+blanks. Each row is one test question. Ask: which squares does the traveller care about? Only the
+blue ones. A score must not reward the pale ones.
+"""
+
 # %% [markdown]
 """
 On ATIS 66% of the positions are padding, and a blank is very easy to tag. Keras's accuracy counts the
@@ -340,6 +445,17 @@ as a right answer.
 **Predict before you run.** What share of the real test words will each tagger get right?
 """
 
+# %% [markdown] tags=["slide"]
+r"""
+# How accurate are two simple taggers?
+@equation \text{accuracy}
+One is the **lookup table**. The other **always says O**.
+@predict What share of the real test words
+Notes: Real words means that the padding is left out, as in the notebook's exercise on accuracy.
+Have everybody write down two percentages. Collect the highest and the lowest guess for each on the
+board.
+"""
+
 # %% tags=["varies"]
 accuracies = {name: accuracy(padded_tags, pad(rows)) for name, rows in predictions.items()}
 with_padding = {name: padding_share + (1 - padding_share) * accuracies[name] for name in accuracies}
@@ -353,6 +469,17 @@ On ATIS the lookup table gets 85%, which sounds nearly good enough. But the tagg
 a single slot gets 60%, because 60% of the test words are `O`. With the padding counted, that
 useless tagger gets 86%. When one class is much more common than the others, accuracy makes a poor
 model look good. This is called **class imbalance**.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Accuracy makes a useless tagger look good
+@output accuracies = {name
+- *always O* never finds **a single slot**
+- One class is far commoner than the rest: **class imbalance**
+Notes: Point at the last line, and then at its bracket. With the padding counted, doing nothing
+scores about as well as the table does without it. Ask: would you ship this tagger? Then ask what we
+should count instead.
 """
 
 # %% tags=["claims"]
@@ -432,6 +559,16 @@ The gold spans above the predicted ones. A span is green only if the other row h
 name, start and end.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Count whole spans: half a slot earns nothing
+@figure draw.span_matches | crop=13,0,100,100
+The **gold** spans are above, and the **predicted** spans below.
+Notes: This tagger said O for *francisco* and for *morning*, so seven tags of nine are right. But a
+span is right only with the same name, start and end. Point at *san*, which costs twice. Have the
+class count: four gold spans, three predicted, two right.
+"""
+
 # %% [markdown]
 r"""
 There are 4 gold spans and 3 predicted ones, and 2 are in both rows. Those counts answer two
@@ -453,6 +590,28 @@ $$F_1 = \frac{2 \times \text{precision} \times \text{recall}}{\text{precision} +
 
 Here *right*, *predicted* and *gold* are counts of spans. The cautious tagger gets 0.02. To score
 well, a tagger has to be good at both.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# Precision and recall ask different questions
+| Measure | The question | Here |
+|---|---|---|
+| **Precision** | Of the *predicted* spans, how many are right? | 2 of 3 |
+| **Recall** | Of the *gold* spans, how many were found? | 2 of 4 |
+A cautious tagger predicts only its surest span.
+Its precision may be **1**, and its recall **0.01**.
+Notes: The count of right spans is the same in both rows; only what we divide by differs. Ask: how
+would you cheat on precision? Then point at the cautious tagger. The plain average would give that
+cautious tagger 0.505, which is far too kind.
+
+# Span F1 is high only if both are high
+$$F_1 = \frac{2 \times \text{precision} \times \text{recall}}{\text{precision} + \text{recall}} = \frac{2 \times \text{right}}{\text{predicted} + \text{gold}}$$
+@output right = len(set(gold_spans)
+It stays near the **smaller** of the two: the cautious tagger gets 0.02.
+Notes: This is the harmonic mean. Have the class put our counts into the second form: two times two,
+over three plus four. For a whole test set, add up the three counts first, and divide once. F1 is
+usually quoted out of 100.
 """
 
 # %%
@@ -495,6 +654,15 @@ Spans are matched inside a sentence, and the counts are added across sentences. 
 weighs the same, whether its question has one slot or seven.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Write span F1
+@exercise 01-span-f1 | sentences=1,3-4
+Notes: Ask which three counts they need before anyone types. The usual mistake is to average the F1
+of each sentence. The exercise before this one finds the spans in a row of tags; this one can be
+done without it.
+"""
+
 # %%
 span_f1 = use("01-span-f1")
 
@@ -507,6 +675,15 @@ The library's `score` only checks your result.
 
 **Predict before you run.** Will the lookup table's span F1 be near its accuracy, or far from it?
 And what will the tagger that always says `O` get?
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# What does span F1 say of our two taggers?
+@output accuracies = {name
+@predict Will the lookup table's span F1
+Notes: The accuracies are here as a reminder. Take the second question first, since it can be
+reasoned out: how many spans does that tagger get right? Then vote on the first: near, or far.
 """
 
 
@@ -548,6 +725,15 @@ Span F1 gives 0 to the tagger that does nothing, as it should. On ATIS the table
 lesson 07.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# The measure changes the verdict
+@figure draw.score_bars
+Notes: Stress that the predictions are the same from left to right. Follow the orange bars down to
+zero, which is what doing nothing deserves. Then follow the blue ones. Write the blue span F1 on the
+board: it is the score to beat in lesson 07.
+"""
+
 # %% tags=["claims"]
 for name in predictions:
     assert abs(f1s[name] - score(test_tags, predictions[name]).f1) < 1e-9
@@ -560,6 +746,17 @@ lesson.claim(0.2 < results["lookup table"][3] < 0.3, "about one question in four
 ## What the table cannot do
 
 **Predict before you run.** Which two tags does the table confuse most often?
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Where does the table go wrong?
+@figure tagged(train_words[0] | crop=0,18,100,100
+The table sees **one word at a time**.
+@predict Which two tags
+Notes: These are gold tags again. Have pairs imagine each coloured word alone, and try to tag it.
+Which could they not be sure of? Then ask which of those is commonest in questions about flights,
+and collect their pairs of tags.
 """
 
 # %% tags=["varies"]
@@ -593,6 +790,16 @@ draw.counts(tags_of["boston"].most_common(5), title=title, unit="times in traini
 The gold tags of one word in the training questions. The lookup table keeps only the top one.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# The answer is not in the word
+@output errors = Counter | lines=2-3
+@figure tags_of["boston"]
+Notes: The two lines are the commonest errors: origin for destination, and the reverse. The bars
+show why. The table keeps only the top bar, so it is wrong whenever *boston* is anything else. Ask:
+would more data help? No. A better tagger needs three things.
+"""
+
 # %% tags=["claims"]
 top_two = {gold for (gold, _), _ in errors.most_common(2)}
 lesson.claim(top_two == {"B-fromloc.city_name", "B-toloc.city_name"}, "it confuses from and to")
@@ -620,6 +827,18 @@ tagged(two_times.split(), two_times_tags.split())
 One question with two times, which need different tags.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Need 1: context, from any distance
+@figure tagged(two_times.split()
+- Both times follow *at*
+- What makes *11* an arrival is *arrive*, **six words back**
+- So each word must be able to use **any** other word
+Notes: Context means the other words of the sentence. Ask: would the word before be enough? It helps
+a lot, as the optional exercise measures. But point at the two times, and have the class count back
+from *11* to *arrive*.
+"""
+
 # %% [markdown]
 """
 Both times follow *at*. What makes *11* an arrival is *arrive*, six words back. Each word must be
@@ -629,6 +848,17 @@ able to use **any** other word.
 
 Knowing *which* words are in the sentence is not enough either. These two trips use the very same
 words, and every city has the opposite tag.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Need 2: the order of the words
+@output for trip in
+- The **same** four words
+- Each city has the **opposite** tag
+Notes: On the right of each arrow are the words, sorted: that is all you know without order. Ask
+somebody to find the destination from that list alone. Nobody can. This need has to wait until
+lesson 05.
 """
 
 # %%
@@ -653,6 +883,15 @@ draw.lengths(lengths, title=title)
 How many training questions there are of each length.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Need 3: one tag for each word, at any length
+@figure draw.lengths
+Notes: Read the range from the title. A dense network has a fixed number of inputs. Ask: why not
+pad, and use one anyway? It would have separate weights for each position, so *from boston* learned
+at the start would be no help at the end.
+"""
+
 # %% [markdown]
 """
 We could pad every question and feed the whole row to a dense layer. But it would have separate
@@ -670,6 +909,15 @@ two_taggers(["from", "boston", "to", "denver"], target=1)
 """
 Both taggers turn `(batch, length)` words into `(batch, length)` tags. An arrow means that a word can
 affect a tag. The orange arrows show what the tag of *boston* can depend on.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Every word must be able to affect every tag
+@figure two_taggers | crop=16.5,0,100,100
+Notes: Words are above, and tags below. Follow the orange arrows into the tag of *boston*: one on
+the left, four on the right. Ask which of the three needs the table meets. Only the third. The
+Transformer meets all three.
 """
 
 # %% [markdown] exercise="01-one-word-back"
@@ -767,6 +1015,30 @@ assert pair_tags[0][3] == pair_tags[1][-1] and pair_tags[0][-1] == pair_tags[1][
   counts whole slots, and needs both **precision** and **recall**.
 - A lookup table is our **baseline**. To do well, a model needs **context**, **order**, and **one
   output for each input, at any length**.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Tags and scores, by hand
+@question 1
+@question 2
+Notes: Give three minutes, alone and on paper, and then let neighbours compare. Look out for a span
+that ends at 4, and for an F1 that is the plain average of precision and recall.
+
+# What each score counts
+@question 3
+@question 4
+Notes: Ask for reasons, in one sentence each. If the first is hard, go back to the picture of gold
+and predicted spans, where *san* shows the same mistake.
+
+# Recap: tag each word, and score whole spans
+- **BIO tags** make slot filling one choice for each word
+- Accuracy can mislead; **span F1** counts whole slots
+- A model needs **context**, **order** and **any length**
+Next, in lesson 02: a word takes in its **context**.
+Notes: Have the class name the three needs before you read them. Point at the baseline's score on
+the board once more. Set the notebook's core exercises as homework, and offer the optional one,
+which gives the table one word of context.
 """
 
 # %%
