@@ -15,6 +15,22 @@ piece of your own Transformer.
 minute.*
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# @title
+Notes: Have the class recall the three steps of lesson 02: score, normalize, average. Ask: which
+numbers in those steps could training change? Attention itself had none. Today we give it three
+small matrices.
+
+# Today: attention that can be trained
+By the end, you can:
+1. explain **every symbol** in the Transformer's best-known formula
+2. hide words with a **mask**
+3. write `attention` in Keras, and **watch it learn**
+Notes: Say that today's function is the first piece of their own Transformer, and will later run
+GPT-2. Write the sentence on the board, and leave it there: The train slowly left the station.
+"""
+
 # %% tags=["imports"]
 import keras
 import numpy as np
@@ -61,6 +77,16 @@ plots.matrix([plain_weights[1]], ["train"], words, title="The weights of lesson 
 How *train* divides its attention when a score is the dot product of two static embeddings.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Resemblance is not enough
+@figure plain_weights = softmax
+*train* looks mostly at **itself**. It should ask what the train **did**.
+Notes: This is one row of last lesson's map. Ask: what does *train* find out from it? Very little.
+And where should it look? At *left*. But a dot product of two embeddings measures only resemblance,
+and those two words are not alike.
+"""
+
 # %% [markdown]
 """
 *train* spends most of its attention on itself, and so finds out very little. It would do better to
@@ -88,6 +114,17 @@ is what a dense layer with no activation does. Training will soon fill in the th
 we pick them by hand, and name their columns.
 """
 
+# %% [markdown] tags=["slide"]
+r"""
+# Give each word three vectors, for three jobs
+Lesson 02 used one vector, three times:
+$$\operatorname{softmax}(X X^\top)\, X$$
+@table In the library
+Notes: Act it out. You bring a request to a library, compare it with each title, and take home the
+pages. Ask: is the request the same thing as the title, or the title the same as the pages? In
+lesson 02 one vector had to be all three.
+"""
+
 # %%
 query_matrix = np.array([[0, 1], [0, 0], [1, 0]])  # (embed_dim, key_dim)
 key_matrix = np.array([[1, -1], [0, 0], [0, 2]])  # (embed_dim, key_dim)
@@ -105,6 +142,16 @@ draw.side_by_side(matrices, dimensions, digits=0)
 """
 Three matrices, picked by hand. A row is a dimension of the word's vector, and a column is a
 dimension of the result. Red is negative.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Three matrices make the three vectors
+@equation Q = X W_Q
+@figure draw.side_by_side(matrices
+Notes: Multiplying by a matrix is a projection: a dense layer with no activation. We picked these by
+hand; training will pick them later. Read the query matrix by rows: a railway word looks for an
+action, and a motion word for a thing. Ask for the query of *train*, whose vector is 2, 0, 1.
 """
 
 # %% [markdown]
@@ -130,6 +177,15 @@ draw.side_by_side(projected, words)
 # %% [markdown] tags=["caption"]
 """
 Each word's query, key and value: its vector times each of the three matrices.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# *train* is a thing, and looks for an action
+@figure draw.side_by_side(projected
+Notes: Check their answer in the row of *train*: its query is 1, 2. Its key is different: 2, 0. Ask:
+whose key would best answer that query? Go down the action column of the keys to *left*. The same
+three matrices served every word.
 """
 
 # %% [markdown]
@@ -184,6 +240,15 @@ plots.matrix(scores, words, words, title="Scores: a row's query · a column's ke
 The scores. Each row is the word that looks, and each column the word that it looks at.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# A score is one word's query · another word's key
+@figure scores = queries @ keys.T
+Notes: Work one on the board: the query of *train*, 1 and 2, with the key of *left*, 0.3 and 2.1,
+gives 4.5. Now ask for the score that *left* gives *train*. It is only 2.4. The scores are no longer
+symmetric: looking and being found are separate.
+"""
+
 # %% [markdown]
 r"""
 The scores are no longer symmetric: *train* scores *left* 4.5, but *left* scores *train* only 2.4.
@@ -204,6 +269,15 @@ plots.attention_maps([plain_weights, weights], words, titles=titles)
 # %% [markdown] tags=["caption"]
 """
 The weights of the same sentence, without the projections and with them. Every row sums to 1.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Now *train* looks at *slowly left*
+@figure attention_maps([plain_weights
+Notes: Compare the two rows for *train*. Then ask what we lost, and point at the bottom rows:
+*station* no longer finds *train*. One set of matrices asks one kind of question. If there is time,
+open the notebook's explorer, and follow one score to its weight.
 """
 
 # %% [markdown]
@@ -233,6 +307,16 @@ draw.one_head()
 One attention head, with the shape of every array. Only the three boxes marked $W$ hold parameters.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# One head: three projections, then attention
+@figure draw.one_head | crop=21.65,0,100,100
+The **same** word vectors go into all three pink boxes.
+Notes: One attention computation is called a head. Trace the top path, which decides where to look,
+and then the bottom one, which is what comes back. Ask: which boxes hold parameters? Only the three
+pink ones, so their number does not depend on the sentence's length.
+"""
+
 # %% [markdown]
 r"""
 As a formula, with the sentence's vectors as the rows of $X$, and $d_k$ for `key_dim`:
@@ -243,6 +327,18 @@ $$\operatorname{attention}(Q, K, V) = \operatorname{softmax}\!\left(\frac{Q K^\t
 
 This is **scaled dot-product attention**, from *Attention Is All You Need*, the 2017 paper that
 introduced the Transformer. $K^\top$ is `keys.T`, and softmax works on each row.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# This is scaled dot-product attention
+@equation \operatorname{attention}(Q, K, V)
+- $Q K^\top$: every **query** scores every **key**
+- softmax: each row becomes **weights**
+- times $V$: the weights average the **values**
+Notes: This is the formula of the 2017 paper, Attention Is All You Need. Read it from the inside
+out. Ask: which part have we not explained? The square root. Say that d k is the width of a key,
+`key_dim` in the code.
 """
 
 # %% [markdown] exercise="03-one-query"
@@ -269,6 +365,17 @@ def look_up(query, keys, values):
 One query gives one score for each key, and so one row of weights. It is a Python dictionary made
 soft: a dictionary returns the value of the one key that matches, and attention returns a blend of
 all the values, by how well each key matches.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# Ask the sentence one question
+@exercise 03-one-query | sentences=none
+In NumPy, return the output for **one** query:
+@equation \operatorname{attention}(Q, K, V)
+Notes: They may use the notebook's `softmax`. Ask how many scores one query gives: one for each key.
+Afterwards, compare it with a Python dictionary. That returns the value of the one key that matches;
+attention returns a blend, by how well each key matches.
 """
 
 # %% [markdown]
@@ -327,6 +434,27 @@ typical case.
 a head be before its largest weight is typically above 0.9: 16, 64, 256 or 1,024?
 """
 
+# %% [markdown] tags=["slide"]
+r"""
+# Large scores stop the learning
+@output for factor in [1, 4, 10]
+@equation \frac{\partial w}{\partial s}
+With a weight near 1, softmax is **saturated**: small changes do nothing.
+Notes: The gradient says how much the top weight moves when its score changes slightly. Read down
+the last column. Have the class put a weight of 1 into the formula. Ask: what if that weight is on
+the wrong word? Training gets almost no signal to move it.
+
+# Does a wide head saturate before it learns?
+An untrained head: one **random** query scores ten **random** keys.
+We do **not** divide the scores.
+From which width on is the top weight typically above 0.9?
+$$16 \qquad 64 \qquad 256 \qquad 1024$$
+@predict Ten equal weights | sentences=none
+Notes: A score adds up one product for each entry, so wider keys give larger scores. The entries
+have a standard deviation of 1. Take a vote on the four widths, and write the counts on the board
+before you go on.
+"""
+
 
 # %%
 def measure(key_dim, divisor):
@@ -363,6 +491,16 @@ random word before it has learned anything. Its gradient is over a thousand time
 the division.
 """
 
+# %% [markdown] tags=["slide"]
+r"""
+# At a width of 64, one random word takes nearly all
+@figure draw.scaling | crop=32.5,0,100,100
+Blue: not divided. Orange: divided by $\sqrt{d_k}$.
+Notes: Find where the blue line on the left passes 0.9. That is the usual width of a real head. Then
+follow the blue gradient down on the right, and point out the log scale. Ask what the orange lines
+do: nothing, at any width.
+"""
+
 # %% [markdown]
 r"""
 A score is a sum of $d_k$ random products. Positive and negative terms partly cancel, so its
@@ -382,6 +520,28 @@ Let us pad *the train left* to five words, with zeros as the vector for `[PAD]`.
 **Predict before you run.** What share of its attention will *the* give to the two `[PAD]`s together?
 """
 
+# %% [markdown] tags=["slide"]
+r"""
+# Dividing by $\sqrt{d_k}$ keeps the scores small
+@figure draw.scaling | crop=0,0,32.5,100
+||
+@equation \operatorname{std}
+- Random terms partly cancel
+- After the division, the spread is **1** at any width
+Notes: Ask: why the square root, and not the width itself? Positive and negative products partly
+cancel. Check it on the blue line: about 8 at 64, and about 16 at 256. With the division, a head
+starts out undecided, and able to learn.
+
+# Is padding harmless if it is all zeros?
+```text
+the   train   left   [PAD]   [PAD]
+```
+A batch is a rectangle, so we pad. The vector of `[PAD]` is **zeros**.
+@predict What share of its attention
+Notes: Many will say none. Take the guesses first. Then, without giving the answer, ask what score a
+key of zeros gets, and let anyone who wants to change their guess do so.
+"""
+
 # %%
 padded_words = ["the", "train", "left", "[PAD]", "[PAD]"]
 padded = np.array([embeddings.get(word, [0, 0, 0]) for word in padded_words])
@@ -396,6 +556,17 @@ lesson.claim(0.35 < padded_weights[0, 3:].sum() < 0.4, "padding takes nearly two
 """
 Nearly two fifths. A vector of zeros gets a *score* of 0, and $e^0 = 1$, so it gets a weight like
 any other word. A sentence's output would depend on how much padding there happens to be.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# A score of 0 is not a weight of 0
+@output padded_words = [
+Since $e^0 = 1$, padding gets its share. So **mask** it, before softmax:
+@equation s_{ij} \leftarrow
+Notes: The output of a sentence would depend on how much padding it happens to have. Ask: which
+score does give a weight of zero? Minus infinity. A mask is an array of booleans, in which True
+means: may attend.
 """
 
 # %% [markdown]
@@ -421,6 +592,15 @@ plots.attention_maps([padded_weights, masked_weights], padded_words, titles=["No
 The weights of a padded sentence. The mask empties the `[PAD]` columns, and each row still sums to 1.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# A padding mask empties the `[PAD]` columns
+@figure masked_weights = softmax
+Notes: Compare the top rows, and point out that on the right the real words share all the weight.
+Ask: why are the padding's rows not empty? We hide keys, not queries. Those rows give outputs that
+nobody reads.
+"""
+
 # %% [markdown]
 """
 Nobody looks at padding now. The `[PAD]` *rows* still produce outputs, which we simply ignore.
@@ -439,6 +619,15 @@ plots.attention_maps([causal, causal_weights], words, titles=["Mask (1 is True)"
 # %% [markdown] tags=["caption"]
 """
 A causal mask, and the weights under it. The first word can see only itself, and the last sees all.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# A causal mask hides the words ahead
+@figure causal_weights = softmax
+Notes: Ask: a model learns to predict the next word, so what must it not see? Point at the triangle.
+The first word sees only itself, and the last sees all. Our tagger may read the whole question; the
+GPT of lesson 12 needs this mask.
 """
 
 # %% [markdown] exercise="03-mask"
@@ -512,6 +701,16 @@ NumPy's methods. And you cannot assign to a part of a tensor, as in `a[mask] = 0
 new one.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# To be trained, code must use `keras.ops`
+@table multiply matrices, along | columns=1,3
+Keras records its own steps to find gradients. NumPy leaves no record.
+Notes: Backpropagation works back through the recorded steps, so one step in NumPy breaks the chain.
+The names copy NumPy's, and these four are all that attention needs. Warn of two habits: a tensor
+may have no `.T`, and you cannot assign to a part of one.
+"""
+
 # %%
 tensor = ops.ones((2, 6, 3))  # (batch, length, embed_dim)
 swapped = ops.swapaxes(tensor, -1, -2)  # Axis -1 is the last, and -2 the one before it.
@@ -562,6 +761,17 @@ leaves the axes in front alone, so the same lines serve one sentence, a batch, o
 The mask comes before softmax, so that the weights that remain still sum to 1.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Write the first piece of your Transformer
+@exercise 03-attention | sentences=none
+With `ops`: **score, scale, mask, softmax, average.**
+Return the output and the weights.
+Notes: Have them do it without the mask first. Axes must be counted from the end, since there may be
+a batch in front. A hidden score becomes minus a billion, because minus infinity can give NaN. On
+Colab, remind them to download `my_transformer.py`.
+"""
+
 # %% [markdown]
 """
 When this exercise passes, your function is saved in **`my_transformer.py`**, beside this notebook.
@@ -600,6 +810,17 @@ Now nobody picks the matrices. Here is a toy task that needs attention. Each amb
 possible clues: *station* has *train* and *radio*. A shuffled sentence holds such words, clues to
 two of them, and filler. The model must **replace an ambiguous word with its clue**, if the clue is
 there, and copy every other word. The next cell makes the examples; you need only read its output.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# A task for it: replace a word with its clue
+@output def make_example
+*station* → *train* or *radio*; *bank* → *river* or *money*; *bat* → *cave* or *cricket*
+@figure "Head, with
+Notes: Let the class work out the rule from the example. An ambiguous word becomes its clue, if that
+is in the sentence, and every other word is copied. Point at the orange box: it is the only place
+where words meet. Now nobody picks the matrices.
 """
 
 # %% tags=["varies"]
@@ -707,6 +928,18 @@ or pass over the examples. A *callback* is a function that Keras calls at such m
 *station* look, and where will a filler such as *near*?
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Where will the head learn to look?
+```text
+train   left   station   near   river   bank
+```
+We give it only the right outputs, and never say where to look.
+@predict What will the map look like
+Notes: Have everybody draw two grids of six by six for this sentence, and shade them: one before
+training, and one after. Ask a few to hold theirs up before you go on.
+"""
+
 # %% tags=["train"]
 watched = ["train", "left", "station", "near", "river", "bank"]
 maps = []
@@ -743,11 +976,33 @@ At first every word shares its attention evenly, because the small random vector
 A word that only has to be copied looks at itself.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# It starts even, and learns to find the clues
+@figure maps[3], maps[-1] | crop=0,0,35.2,92
+||
+@figure maps[3], maps[-1] | crop=67.3,0,100,92
+Notes: Each row is a word that looks. On the left, small random vectors give scores near zero. On
+the right, follow the rows of *station* and *bank* to their clues. Ask why *near* looks at itself:
+it only has to be copied.
+"""
+
 # %% [markdown]
 """
 We never said where to look. We gave only the right outputs, and the gradients that came back through
 your function did the rest. Last, try the 200 sentences that we held back, beside a baseline that
 just copies its input. The cell also tries other clues in one sentence.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# It works on sentences that we held back
+@output Words right: | lines=1
+Change the clues, and the answers follow:
+@output Words right: | lines=2-3
+Notes: The first line scores the head on sentences kept out of training, beside a baseline that just
+copies its input. Then compare *station* and *bank* in the two lines below. The gradients that came
+back through the students' own function did all this.
 """
 
 # %% tags=["varies"]
@@ -874,6 +1129,30 @@ The query learns to find *station*, and the output moves toward `[1, 0]`, more s
 - A **mask** hides keys before softmax: padding, or the words ahead.
 - Code that is to be trained uses `keras.ops`. Your `attention` does, and is the first piece in
   `my_transformer.py`.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# Shapes, and who decides what
+@question 1
+@question 2
+Notes: Give two minutes, alone and on paper. If anyone puts the width of the keys into a shape, go
+back to the diagram of one head, and trace its two paths again.
+
+# Why the mask and the division come first
+@question 3
+@question 4
+Notes: Let pairs argue each one, and ask for a reason in one sentence. For the first, suggest trying
+it on the top row of the map with no mask, and adding up what is left.
+
+# Recap: ask with a query, answer with a value
+@equation \operatorname{attention}(Q, K, V)
+- **Queries** and **keys** decide where to look; **values** come back
+- The **division** keeps softmax from saturating
+- A **mask** hides keys, before softmax
+Next, in lesson 04: looking for **several things** at once.
+Notes: Point at each symbol, and have the class say what it is. End on the gap: one head gives a
+word one blend, and *station* lost *train*. Set the notebook's core exercises as homework.
 """
 
 # %%
