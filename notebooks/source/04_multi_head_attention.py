@@ -14,6 +14,21 @@ number for number. You will train it, and test what each head does before you be
 minute.*
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# @title
+Notes: Recall the price that we paid in lesson 03: once *train* looked for an action, *station* no
+longer found *train*. One head asks one kind of question. Today a word gets to ask several.
+
+# Today: several heads, side by side
+By the end, you can:
+1. say why **one head is not enough**
+2. write multi-head attention as a **Keras layer**
+3. test **what a head does**, before you believe its map
+Notes: Write the sentence on the board: The train slowly left the station. Underline *left*, and ask
+what it needs to know. Collect two questions: what left, and where did it leave from?
+"""
+
 # %% tags=["imports"]
 import keras
 import numpy as np
@@ -81,6 +96,15 @@ plots.matrix(rows_of_left, list(weights), words, title='Where "left" looks')
 The weights of the word *left* in three heads, which differ only in their query matrix.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# *left* has two questions: what, and where?
+@figure rows_of_left =
+Notes: Each row is the word *left* in another head. We picked their query matrices by hand. The
+first finds *train*, and the second *station*. The third asks both questions at once, and finds both
+words. Ask: is the third all that we need?
+"""
+
 # %% [markdown]
 """
 The first head finds *train*, the second finds *station*, and the third finds them both. It may seem
@@ -88,6 +112,19 @@ that the third is all we need.
 
 **Predict before you run.** The value of *train* is `[2, 1]`, and the value of *station* is
 `[1, 0]`. What does each head give to *left*?
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# What comes back from each head?
+| Head | Where *left* looks |
+|---|---|
+| what? | nearly all at *train* |
+| where? | nearly all at *station* |
+| both | half at each |
+@predict What does each head give
+Notes: Remind them that a head's output is a weighted average of the values. Give one minute to
+write down three vectors. Then ask what the third would be if the two words exchanged their values.
 """
 
 # %%
@@ -104,6 +141,17 @@ The first two heads bring back nearly the value that they looked for. The third 
 point halfway between, and an average does not record which part came from where. If the two words
 exchanged their values, the average would be the same. So it cannot say whether the train left the
 station, or the station left the train.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# An average forgets which part came from where
+@output for name, output in outputs.items
+- *both* gives the point **halfway** between
+- Did the train leave the station, or the station the train?
+Notes: Point at the last line, and exchange the two values on the board: the average is the same. So
+we keep a head for each question. If the class knows convolutional networks, compare heads with a
+layer's many filters.
 """
 
 # %% [markdown]
@@ -126,6 +174,15 @@ plots.matrix(joined, words, columns, title="Two heads, concatenated", digits=1)
 # %% [markdown] tags=["caption"]
 """
 The outputs of two heads, concatenated. There is still one row for each word.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Keep the answers apart: concatenate them
+@figure Two heads, concatenated
+Notes: Read the row of *left*: the value of *train*, and then the value of *station*. The place of a
+number says which question it answers. Ask: the vectors went in three wide, so what is the problem?
+They come out four wide, and more heads make it worse.
 """
 
 # %% [markdown]
@@ -161,6 +218,15 @@ Multi-head attention with three heads. The output has the shape of the input, wh
 width of the heads.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# One more matrix brings the width back
+@figure draw.multi_head | crop=0,21.8,100,100
+Notes: Go from top to bottom. Every head reads the same input, whole, with three matrices of its
+own. The pink box is the output projection, which mixes the heads' answers. Ask: what is the
+output's shape with a hundred heads? Still that of the input.
+"""
+
 # %% [markdown]
 r"""
 As a formula, for $h$ heads, with the words' vectors as the rows of $X$ and the output projection
@@ -173,6 +239,20 @@ $$\text{output} = \operatorname{concatenate}(\text{head}_0, \dots, \text{head}_{
 No head needs another's result, so real code runs them all at once. It gives the arrays an axis for
 the heads, just after the batch axis, and your `attention` treats it like a second batch axis. The
 next two exercises practise getting out of that shape and into it, in NumPy.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# Multi-head: attend, concatenate, project
+@equation \text{head}_i =
+@equation \operatorname{concatenate}
+No head needs another's result, so they all run **at once**:
+```text
+(batch, heads, length, key_dim)
+```
+Notes: The first line is last lesson's formula, once for each head. Only the second is new. Point at
+the shape: the heads get an axis of their own, and the students' `attention` treats it as a second
+batch axis. So there is no loop.
 """
 
 # %% [markdown] exercise="04-join-heads"
@@ -197,6 +277,15 @@ def join_heads(head_outputs):
 `reshape` never changes the order of the numbers, so it can only merge axes that are next to each
 other. The swap puts `heads` next to `key_dim`. Without it the shape would be right, but each row
 would hold pieces of different words.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# From an axis for the heads, to one row a word
+@exercise 04-join-heads | sentences=1-2
+Notes: The usual mistake is a single reshape. It gives the right shape, but mixes different words.
+If they are stuck, ask which two axes must be merged, and whether those stand side by side. The next
+exercise goes the other way.
 """
 
 # %% [markdown] exercise="04-split-heads"
@@ -277,6 +366,26 @@ Why `ops.shape(inputs)[0]`, and not `inputs.shape[0]`? In `fit`, Keras runs `cal
 and the batch's size and length may not be known yet.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# A layer makes its parts once, and then uses them
+```python
+class AddAverage(layers.Layer):
+    def __init__(self, embed_dim, **kwargs):    # Runs once
+        super().__init__(**kwargs)
+        self.embed_dim = embed_dim
+        self.project = layers.Dense(embed_dim)
+
+    def call(self, inputs):                     # Runs on every batch
+        batch = ops.shape(inputs)[0]
+        average = self.project(ops.mean(inputs, axis=1))
+        return inputs + ops.reshape(average, (batch, 1, self.embed_dim))
+```
+Notes: This small layer adds the sentence's average, projected, to every word. Point at the two
+methods. Ask: what if the dense layer were made in `call`? It would be random again each time. Then
+point at `ops.shape`: in training, the size of the batch may not be known in advance.
+"""
+
 # %%
 print(keras.Input((None, 3)).shape)  # Any number of sentences, of any length.
 
@@ -311,6 +420,28 @@ draw.layer_shapes()
 """
 The plan of the layer, with every shape. `queries` and `keys` stand for the two lengths, which are
 equal in self-attention.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# The plan, part 1: project, and split into heads
+@figure draw.layer_shapes | crop=0,0,74,43.2 | alt=The inputs give the queries, and the context gives the keys and values, each through a dense layer and a split
+Keys and values from another sentence: **cross-attention**.
+Notes: One wide dense layer holds the matrices of all the heads, and the split cuts its result. Ask:
+which two lengths must be equal? Those of the keys and the values. With no context, all three come
+from the inputs, and that is self-attention.
+
+# The plan, part 2: attend, join, and project
+@figure draw.layer_shapes | crop=21,51.8,52.45,100 | alt=Attend, join and the output projection, with their shapes
+|| 55
+- `attend` runs **all** the heads in one call
+- So the mask needs an axis for them:
+```text
+(batch, 1, queries, keys)
+```
+Notes: Have the class call out each shape. Ask why the mask needs the 1. Broadcasting lines shapes
+up from the right, so without it the mask's batch axis would meet the heads. Later lessons replace
+`attend` to make other kinds of attention.
 """
 
 # %% [markdown] exercise="04-multi-head-layer"
@@ -388,6 +519,18 @@ One wide dense layer is all the heads' matrices side by side, and `split` gives 
 columns. There is no loop, because `attention` treats the heads' axis as one more batch axis. The
 mask gets a 1 on that axis, so every head hides the same keys. `split` reads the length from its own
 argument, so a context may be longer or shorter than the inputs.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Write the second piece of your Transformer
+@exercise 04-multi-head-layer
+1. Make four dense layers in `__init__`
+2. Change the shapes in `split` and `join`
+3. Follow the plan in `call`
+Notes: This is the long one: start it together, and let them finish at home. All four gaps must be
+filled before the check is run. Afterwards the notebook gives their layer the parameters of Keras's
+own, and the two agree number for number.
 """
 
 # %%
@@ -477,6 +620,24 @@ draw.widths({"Split heads": (768, 12, 64), "Full-width heads": (512, 5, 512)})
 The widths of the input, the concatenated heads and the output, to scale. Each colour is one head.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Split heads divide the width among them
+@figure draw.widths | crop=0,12,50,46 | alt=768 numbers go in, become 12 heads of 64, and come out as 768
+`key_dim = embed_dim / heads`, as in BERT and the 2017 paper.
+Notes: How wide should a head be? There are two conventions, and this is the usual one. Each
+coloured box is one head. Stress that what is cut is the projection: every head has still read the
+whole vector.
+
+# Full-width heads are each as wide as the input
+@figure draw.widths | crop=0,60,100,100 | alt=512 numbers go in, become 5 heads of 512, and come out as 512
+- `key_dim = embed_dim`, as in the tagger of lesson 07
+- The number of heads **need not divide** the width
+Notes: Each colour is one head, and the bars are to scale. Compare the middle bar with the input
+above it. Ask: 5 does not divide 512, so is that a problem? No: the output projection brings any
+width back.
+"""
+
 # %% [markdown]
 """
 You may read that the number of heads must divide `embed_dim`. That holds only for split heads. 5
@@ -485,6 +646,19 @@ take any other width.
 
 **Predict before you run.** At a width of 768, do 12 split heads have more parameters than one head?
 And do 5 full-width heads have more than one?
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Do more heads need more parameters?
+| Convention | One head | Several heads |
+|---|---|---|
+| Split | 1 × 768 | 12 × 64 |
+| Full-width | 1 × 512 | 5 × 512 |
+@predict do 12 split heads
+Notes: Each cell of the last two columns is the number of heads times their width. Take a vote on
+each row. If the class is divided, ask how wide the dense layer that makes the queries is in each
+case.
 """
 
 # %%
@@ -503,6 +677,16 @@ lesson.claim(counts[3] == 5251072 and round(counts[3] / counts[2]) == 5, "5 head
 """
 Split heads add no parameters: there are more of them, but each is narrower. Five full-width heads
 have five times the parameters of one. That is why large models usually split.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Split heads add no parameters
+@output counts = []
+For one `embed_dim`, only the product `heads * key_dim` counts.
+Notes: The first two lines are equal: there are more heads, but each is narrower. The last is five
+times the one above it. That is why large models usually split. An optional exercise finds these
+counts from the shapes.
 """
 
 # %% [markdown] exercise="04-count-parameters"
@@ -569,6 +753,16 @@ Every hand is laid out in the same pattern, which will make the maps easy to rea
 to the model, since nothing in attention depends on where a card lies.
 
 The model is that of lesson 03, with your layer in the middle and two answers for each card.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Will training give heads different jobs?
+@output same_colour, same_animal =
+A card game: name **both partners** of every card.
+Notes: We gave our two heads their jobs; now nobody will. Play the first row together: the model
+must also say which partner is which. The model sees only an id for each card, and is not told that
+there are colours or animals. We train one head of 32, and four heads of 8.
 """
 
 
@@ -641,6 +835,17 @@ Where do the four heads look? Take the first model's parameters out with `get_pa
 first half of `call` on all the test hands.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Four narrow heads beat one wide head
+@output Cards with both partners right
+- The **same** number of parameters, data and training
+- One head must fit **two answers** into one average
+Notes: Each row is heads times width, and each column is a seed: a different random start. Ask: why
+three seeds? One result can be luck. Then ask where we saw this failure today. In the head that
+asked both questions.
+"""
+
 # %% tags=["varies"]
 four_heads = models[4][0]
 embedded = np.asarray(four_heads.layers[0](test_hands))  # (batch, length, embed_dim)
@@ -654,6 +859,21 @@ plots.attention_maps(maps[0], cards[test_hands[0]], per_row=2)
 """
 The four trained heads, on the hand printed above. Each row is a card that looks: here the "words"
 are cards.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Heads that are built alike learn to differ
+@figure per_row=2 | crop=3.2,0,100,48.4
+Notes: These are two of the four trained heads, on the hand that we played. Each row is a card that
+looks. Have the class read the darkest square of each row, and give each head a name. Write the
+names on the board.
+
+# What would you call the other two?
+@figure per_row=2 | crop=3.2,48.4,100,96.4
+Notes: Name these too. Among the four, look for one that pairs colours and one that pairs animals.
+They differ only because they started from different random numbers. Then ask: how sure are we of
+our names, from one hand?
 """
 
 # %% [markdown]
@@ -741,6 +961,16 @@ def with_layer(layer, parts):
 it is switched off? Can we remove the head that looks least at the partners, with no harm?
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# What happens if we switch one head off?
+@figure title="Average weight"
+@predict which answer will suffer | sentences=2-3
+Notes: One example can mislead, so this averages over all the test hands. Correct the names on the
+board first. But a map shows where a head looks, not whether the model uses what it finds. Switching
+a part off to measure the harm is called an ablation.
+"""
+
 # %% tags=["varies"]
 switchable = WithoutHead(32, 4, 8)
 ablated, accuracies = with_layer(switchable, parts), []
@@ -770,6 +1000,16 @@ Switching off the head that looks most at colour hurts the colour answer more th
 likewise for animals. Now we have evidence for their names. But the head that looks least at the
 partners is needed too. See in Figure 4.8 how much it looks at the card itself: our model has no
 other direct way to pass on what that card is.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# A map suggests, and an ablation tests
+@figure switchable = WithoutHead
+Even the head that looks least at the partners is **needed**.
+Notes: The first column is the control. Find the colour head and the animal head: each hurts its own
+answer most, so now the names have evidence. The head that looks at the card itself passes on what
+that card is. In real models, many heads have no job that anyone can name.
 """
 
 # %% [markdown]
@@ -875,6 +1115,31 @@ for name, layer, model in [
 - **Split heads** divide the width among them, and add no parameters. **Full-width heads** are each
   as wide as the input, and their number need not divide it.
 - Training makes heads differ. A map suggests what a head does, and an **ablation** tests it.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# Is the right shape enough?
+@question 1
+@question 2
+Notes: Give two minutes, alone and on paper. For the second, write the numbers 0 to 7 on the board
+as two words of four entries, and have the class cut them into two heads both ways.
+
+# What gives no warning
+@question 3
+@question 4
+Notes: The first is hard, so let pairs write the two shapes one above the other, lined up from the
+right. For the second, ask what experiment they would run.
+
+# Recap: one head for each question
+@equation \operatorname{concatenate}
+- One head gives a word **one average**
+- **Split heads** add no parameters
+- Training makes heads differ, and an **ablation** tests how
+Next, in lesson 05: which word came **first**?
+Notes: Have the class say the three steps: attend, concatenate, project. End with a question: could
+one of our heads look for the word before me? Not yet, since no vector says where its word stands.
+Set the core exercises as homework.
 """
 
 # %%
