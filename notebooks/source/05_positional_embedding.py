@@ -15,6 +15,21 @@ distance between words.
 minute.*
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# @title
+Notes: Ask for the three needs of lesson 01. Attention has met two: context, and one output for each
+word. Then read the question on the slide, and take guesses. The answer is that it does not know.
+
+# Today: put the order into the vectors
+By the end, you can:
+1. show that attention **ignores order**
+2. write `PositionalEmbedding`, with its mask
+3. explain **sinusoids** and **relative positions**
+Notes: Write two sentences on the board: The train slowly left the station, and The station slowly
+left the train. Ask whether *train* should get the same contextual vector in both.
+"""
+
 # %% tags=["imports"]
 import keras
 import numpy as np
@@ -78,6 +93,15 @@ Each word's contextual vector in the two sentences. Compare the two rows for *tr
 differ from lesson 02, because the scores are now divided.)
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Swap two words, and no number changes
+@figure first, second = (np.array
+Notes: These are the outputs of attention for our two sentences. Have the class find *train* in
+each, and read out its numbers. Two rows have changed places, and that is all. Ask why: a score
+depends on two vectors, and a sum is the same in any order.
+"""
+
 # %% [markdown]
 r"""
 Two rows have changed places, and no number has changed. A score depends on two vectors, not on
@@ -88,6 +112,18 @@ Learned queries, keys and values do not help, and nor do more heads. Shuffle the
 $X$, and you get the same output, shuffled in the same way. This is **permutation equivariance**:
 
 $$\operatorname{attention}(\operatorname{shuffle}(X)) = \operatorname{shuffle}(\operatorname{attention}(X))$$
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# Attention sees a set
+@equation \operatorname{shuffle}
+- This is **permutation equivariance**
+- Learned matrices do not help, and nor do more heads
+- *from boston to denver* looks like *from denver to boston*
+Notes: Read the formula in words: shuffle before or shuffle after, it is all the same. For language
+that is a serious fault. Ask when it would be just right. One case is a patient's record, in which
+the order of the columns means nothing.
 """
 
 # %%
@@ -131,10 +167,29 @@ Look up the word, look up its position, and add. In the top row, *cat* [0.5, 7.1
 [1.3, 3.9] is [1.8, 11.0].
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# So add a vector for the position
+@equation x_p =
+@figure draw.table_sum(["cat", "sat"
+Notes: Attention can use only what is in the vectors. E has a row for each word, and P has a row for
+each position: the positional embedding. Add up the top row together. These numbers are made up;
+real ones start random, and are learned.
+"""
+
 # %% [markdown]
 """
 **Predict before you run.** For *cat cat cat*, which of the three panels stays as it is? Which has
 three equal rows?
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# What if every word is the same?
+@figure draw.table_sum(["cat", "sat"
+@predict which of the three panels
+Notes: The figure still shows *cat sat down*. Have pairs write out the three panels for the new
+sentence. If they finish early, ask whether any two rows of the sum are equal.
 """
 
 # %%
@@ -150,6 +205,16 @@ The same three panels for *cat cat cat*.
 The middle panel stays: position 0 gets the same row whatever stands there. The left panel has equal
 rows: *cat* gets the same row wherever it stands. Only the sum knows both things, so one word has
 become three different vectors.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# One word becomes three different vectors
+@figure draw.table_sum(["cat", "cat"
+Only the sum knows both **which word** and **where**.
+Notes: Point left: the word's row ignores the position. Point at the middle: the position's row
+ignores the word. Somebody may ask whether adding ruins the word. With hundreds of dimensions, words
+can use some directions and positions others.
 """
 
 # %% [markdown]
@@ -185,6 +250,15 @@ The ids choose the word rows. The position rows need no ids: they are always the
 rows. They have no batch axis, so NumPy adds the same ones to every sentence.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Write the sum, for a batch
+@exercise 05-embed | sentences=2
+@equation x_p =
+Notes: This one is in NumPy. Ask which of the two look-ups needs the ids: only the first. Then ask
+which rows of P a sentence of three words uses, and whether they differ from sentence to sentence.
+"""
+
 # %%
 embed = use("05-embed")
 
@@ -207,6 +281,15 @@ draw.two_orders([words, swapped], [leaving, left_behind], dimensions)
 The contextual vectors, with positions added first. The two rows for *train* now differ.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Now the two sentences differ
+@figure both_ids = np.array
+Notes: These are the same two sentences, with made-up position rows added first. Have the class
+compare the two rows for *train* again. Ask: what did we change inside attention? Nothing. It still
+sees a set, but each word carries its position.
+"""
+
 # %% [markdown]
 """
 Attention itself has not changed. It still sees a set, but each word carries its position with it.
@@ -225,6 +308,17 @@ draw.embedding_layer()
 """
 The layer that you will write, with its shapes. It has two results: the vectors, and the padding
 mask.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# The layer takes three paths from the ids
+@figure draw.embedding_layer | crop=0,0,74.3,100
+`call` gives the **vectors**, and `compute_mask` the **mask**.
+Notes: Follow each path. The top one uses only the length, and the bottom one compares each id with
+`padding_id`, which is usually 0. Ask: why must this layer make the mask? No later layer sees the
+ids. Keras attaches the mask to the vectors, and fills it in wherever a `call` has an argument named
+`mask`.
 """
 
 # %% [markdown]
@@ -336,6 +430,18 @@ The positions are looked up just as the ids are, and are added to every sentence
 the true length, but may be a tensor, so we count with it.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Write the third piece of your Transformer
+@exercise 05-positional-embedding | sentences=none
+1. Make two `Embedding` layers, equally wide
+2. Add the rows, with positions from `start` on
+3. Refuse an input that is too long
+4. Make the mask, in `compute_mask`
+Notes: Warn of two traps. Both matrices must be `embed_dim` wide. And `mask_zero=True` will not do,
+because a sum is a new tensor, with no mask. `start` is for a model that writes one word at a time.
+"""
+
 # %%
 PositionalEmbedding = use("05-positional-embedding")
 
@@ -395,6 +501,15 @@ Three frequencies at seven positions. At positions 0, 6 and 25 the top hand is n
 the middle one tells them apart.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Positions from a formula: a clock never grows
+@figure draw.clocks
+Notes: The 2017 paper filled P from a formula. Ask: why not just add 0, 1, 2? Adding 500 would hide
+the word. Here each hand turns by a fixed angle at every word: its frequency. At 0, 6 and 25 the top
+hand is nearly upright. Ask which hand tells them apart.
+"""
+
 # %% [markdown]
 """
 The tip of a hand is a **pair** of numbers: how far across it is, the sine of its angle, and how far
@@ -415,6 +530,15 @@ One row for each position $p$, and one pair of columns for each frequency. Down 
 wave, or sinusoid.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# The tip of each hand is a sine and a cosine
+@figure title="Sinusoidal encoding" | crop=0,8,76,100 | alt=The sine and cosine of three frequencies, at positions 0 to 5
+Notes: These are the same three hands, as numbers: how far across, and how far up. Start with the
+top row, where every hand is upright. Then go down the first pair, which changes fast, and the last,
+which hardly moves. No number ever passes 1.
+"""
+
 # %% [markdown]
 r"""
 A **sinusoidal encoding** of width $d$ has $d/2$ pairs. Pair $i$, counted from 0, has the frequency
@@ -424,6 +548,17 @@ $$\omega_i = 10000^{-2i/d} \qquad P[p,\ 2i] = \sin(p\,\omega_i) \qquad
 P[p,\ 2i + 1] = \cos(p\,\omega_i)$$
 
 With $d = 8$ that gives our four frequencies.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# A sinusoidal encoding has nothing to learn
+@equation \omega_i = | parts=1
+@equation \omega_i = | parts=2-3
+A width of $d$ has $d/2$ hands, from fast to slow.
+Notes: Here p is the position, and i counts the pairs from 0. Have the class work out the
+frequencies for a width of 8: each is a tenth of the one before. Building this matrix is an exercise
+in the notebook.
 """
 
 # %% [markdown] exercise="05-sinusoids"
@@ -464,6 +599,14 @@ Your encoding for 60 positions, 32 wide. The left columns tell neighbours apart,
 tell far positions apart.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Fast columns for neighbours, slow ones for far words
+@figure draw.stripes
+Notes: Each row is the vector of one position. Ask: which columns tell position 20 from 21? The left
+ones. And 20 from 50? The middle ones. Those on the right hardly move in a sentence this short.
+"""
+
 # %% [markdown]
 """
 ### Why sinusoids encode offsets
@@ -482,6 +625,18 @@ plots.matrix(position_scores, range(6), range(6), title="Position · position")
 # %% [markdown] tags=["caption"]
 """
 Each diagonal holds a single number: positions 0 and 2 score just as 3 and 5 do.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Two rows' dot product depends only on their offset
+@figure position_scores = sinusoids
+||
+- **Offset:** the key's position minus the query's
+- Each diagonal holds **one number**
+Notes: What matters about *boston* is that *from* stands one word before it, wherever that is.
+Compare 0 and 2 with 3 and 5. The angle between two hands is offset times frequency. If there is
+time, slide the position in the notebook's playground.
 """
 
 # %% [markdown]
@@ -584,6 +739,17 @@ position. Training starts from random numbers, so we train each model with three
 **Predict before you run.** Will fixed sinusoids do worse than positions learned for this very task?
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# A test: name the word before
+@output def make_task
+One head, with **no** positions, **learned** ones, or **sinusoids**.
+@predict Will fixed sinusoids
+Notes: Let the class see that the answer is the sentence, moved one place. The words are random, so
+only order can help. Take a vote. Also ask for a guess at the model with no positions, which is our
+control.
+"""
+
 
 # %%
 def train(name, seed):
@@ -622,6 +788,15 @@ every seed. Without positions, about one in five is. The 2017 paper found the sa
 learned and sinusoidal positions gave nearly identical results.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Positions are needed, and either kind works
+@output def correct(
+The 2017 paper found the same in translation: **learned ≈ sinusoidal**.
+Notes: Each column is one seed. Compare the last two lines with each other, and then with the first.
+Ask: what must the head be doing, to get this task right? Have them sketch its map before you go on.
+"""
+
 # %% tags=["claims"]
 lesson.claim(abs(accuracy["none"] - 0.21).max() < 0.06, "Without positions, one in five is right.")
 lesson.claim(min(*accuracy["learned"], *accuracy["sinusoidal"]) > 0.9, "Either kind solves it.")
@@ -641,6 +816,18 @@ The head's weights on one test sentence, with learned positions. Each word looks
 Position 0 has nothing behind it, and looks elsewhere.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# The head has learned to look one word back
+@figure weights = record(
+||
+- **Where** to look: by position
+- **What** to report: by word
+Notes: This is the model with learned positions. Run a finger down the stripe, just below the
+diagonal. Ask about the top row: position 0 has nothing behind it, so it looks elsewhere. The head
+needs both parts of the sum.
+"""
+
 # %% tags=["claims"]
 lesson.claim(np.diagonal(weights, -1).mean() > 0.7, "Each word looks one position back.")
 
@@ -650,6 +837,17 @@ The paper's authors chose sinusoids in the hope that they would **extrapolate**:
 longer than any seen in training.
 
 **Predict before you run.** On sentences of 16 words, what happens at positions 8 to 15?
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Does it work on longer sentences?
+- Every training sentence had **8** words
+- The matrix $P$ has rows for **16** positions
+- The paper's authors hoped that sinusoids would **extrapolate**
+@predict positions 8 to 15
+Notes: To extrapolate is to work on sentences longer than any seen in training. Vote separately for
+learned positions and for sinusoids: as good as before, a little worse, or useless.
 """
 
 # %% tags=["varies"]
@@ -672,6 +870,15 @@ away at a position that was trained.
 
 The model with no positions seems to know position 0, but it does not. It often answers 0 wherever a
 word stands, and there that happens to be right.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Both kinds fail beyond the trained length
+@figure draw.accuracy_by_position
+Notes: Point at the drop where the grey begins. Ask why learned rows fail: they were never trained.
+Sinusoids do have proper rows there, but the head only had to be right on eight positions. So test a
+model at the lengths at which you will use it.
 """
 
 # %% tags=["claims"]
@@ -708,6 +915,15 @@ plots.matrix(offsets, words, words, title="Offset: key's position − query's po
 # %% [markdown] tags=["caption"]
 """
 The offset $j - i$ of every key (column) from every query (row). Each diagonal shares one bias.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Relative positions: give attention the offset
+@figure offsets = positions[None, :] - positions[:, None] # (queries, keys)
+Notes: If offsets are what matter, leave the vectors alone, and add to each score a number that
+depends only on its offset. It is called a bias, and each diagonal shares one. Rows are queries, and
+columns are keys. Ask: which bias must be large for our task? The one at minus 1.
 """
 
 # %% [markdown] exercise="05-offset-bias"
@@ -752,6 +968,18 @@ plots.attention_maps(ops.softmax(scores, axis=-1), words)
 """
 Attention on our first sentence, with a bias of 4 at offset −1. One number makes the stripe that our
 model had to learn.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# One bias makes the stripe that we had to learn
+@figure offset_bias(np.array([0.0
+||
+@equation \text{score}_{ij}
+- A bias of **4** at offset **−1**
+- It serves position 1,000 as well as position 1
+Notes: Compare this with the trained head's map. Nothing was trained here, and no position vector
+was added. Real models, such as T5, learn their biases, with a set for each head.
 """
 
 # %% [markdown]
@@ -812,6 +1040,16 @@ Put the same query and the same key at 1,000 positions, and turn them. Equal off
 scores.
 """
 
+# %% [markdown] tags=["slide"]
+r"""
+# Rotary positions turn the queries and keys
+@equation q\,R(i\omega)
+@output queries = rotate(
+Notes: R turns a pair of entries by position times frequency. Hold out your arms as a query and a
+key, and turn your whole body: the angle between them stays. Point at the first three scores. Many
+recent models, such as Llama, work this way.
+"""
+
 # %% tags=["varies"]
 queries = rotate(np.tile([1.0, 0.5, -0.3, 0.8], (1000, 1)))
 keys = rotate(np.tile([0.2, 1.5, 0.7, 0.1], (1000, 1)))
@@ -828,6 +1066,31 @@ for i, j in [(1, 0), (5, 4), (999, 998), (5, 2), (5, 6)]:
 - Positions can be **learned**, or be a fixed **positional encoding** of sinusoids. Test either at
   the lengths at which you will use it.
 - **Relative positions**, as biases or as rotations, make scores depend on the offset.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# What order costs, and what it buys
+@question 1
+@question 2
+Notes: For the first, say that the arguments are the longest length, the size of the vocabulary and
+the width. For the second, ask what the two words' queries are.
+
+# What changes, and what stays
+@question 3
+@question 4
+Notes: Ask for reasons, in one sentence each. Point out that the first mistake gives no error
+message. Stay on the last question, which sums up the difference between absolute and relative
+positions.
+
+# Recap: each word carries its position
+@equation x_p =
+- Attention alone sees a **set**
+- $P$ can be **learned**, or fixed **sinusoids**
+- **Relative positions** make scores depend on the offset
+Next, in lesson 06: what lets attention be **stacked**.
+Notes: Go back to the two sentences on the board, and have somebody explain how the model now tells
+them apart. All three needs of lesson 01 are met. Set the notebook's core exercises as homework.
 """
 
 # %%
