@@ -14,6 +14,25 @@ questions in lesson 07, and run GPT-2 and BERT in lessons 12 and 13.
 or two.*
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# @title
+Notes: Have the class name the three pieces in their file: attention, multi-head attention and the
+positional embedding. Today they write the last one. By the end they know every part of the 2017
+paper's encoder.
+
+# Today: three parts around attention
+| The need | The part |
+|---|---|
+| Work on what was gathered | A **feed-forward network** |
+| Keep the old vector | A **residual connection** |
+| Keep the numbers in range | **Layer norm** |
+With attention, they make the **block** that a Transformer repeats.
+Notes: Do not explain the three yet. Say that each one repairs a fault that the class will see for
+itself. The block that they write today will tag flight questions in lesson 07, and later run GPT-2
+and BERT.
+"""
+
 # %% tags=["imports"]
 import keras
 import numpy as np
@@ -44,6 +63,18 @@ Here $x$ is one word's vector, each $W$ is a matrix, and each $b$ a bias. **ReLU
 $\max(0, \cdot)$, turns a negative number into 0. The first layer's outputs are the **hidden units**,
 and we call their number `dense_dim`. It is usually **four times `embed_dim`**: the network widens
 each vector, then narrows it again.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# Attention gathers; feed-forward concludes
+@equation \operatorname{FFN}(x) =
+- Two dense layers, with a **ReLU** between them
+- The middle is usually **four times** as wide: the **hidden units**
+- It works on **each word alone**
+Notes: Attention only averages. Something must then conclude: more railway than broadcast, so this
+is a railway station. Point at the max, which is the ReLU. Ask: what if we left it out? The two
+matrices could be multiplied into one.
 """
 
 # %% [markdown] exercise="06-feed-forward"
@@ -98,6 +129,16 @@ draw.tables(panels, ["static embedding", "near train", "near radio"], limit=1.5)
 clearly stronger. Where the two are equal, it outputs zeros.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Two hidden units pick the stronger meaning
+@figure panels = {"station"
+The units: **railway − broadcast − 0.2** and **broadcast − railway − 0.2**
+Notes: We set these by hand. Work the middle row: 1.2 minus 0.4 minus 0.2 is 0.6, and the second
+layer doubles it. The other unit is negative, so ReLU makes it 0. Then point at the top row. Ask:
+what if those zeros replaced the word?
+"""
+
 # %% [markdown]
 """
 The network takes one word at a time, with the same parameters for every word. Whatever it knows of
@@ -127,6 +168,17 @@ vectors = np.array([static[word] for word in words], "float32")
 *station*: a lot, a little, or not at all?
 """
 
+# %% [markdown] tags=["slide"]
+r"""
+# Run attention five times: replace, or add?
+*The train slowly left the station*, five rounds, in two ways:
+$$\text{replace: } x \leftarrow \operatorname{attention}(x)$$
+$$\text{add: } x \leftarrow x + \operatorname{attention}(x)$$
+@predict still differ
+Notes: A deep network runs such steps many times, so let us see what is left of a word afterwards.
+Take a vote for each of the two ways. Ask someone who voted for not at all to say why.
+"""
+
 # %%
 replaced = added = ops.convert_to_tensor(vectors)
 for _ in range(5):
@@ -139,6 +191,15 @@ draw.tables({"replaced": (replaced, dimensions), "added": (added, dimensions)}, 
 # %% [markdown] tags=["caption"]
 """
 The vectors after five rounds. Each panel has its own colour scale, so read the numbers.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Averages of averages make every word the same
+@figure replaced = added =
+Notes: Read down a column on the left: no tagger could give these words different tags. On the
+right, read the numbers and not the colours: they differ. Ask the class to remember how large they
+have become.
 """
 
 # %%
@@ -183,6 +244,24 @@ rescale each word's vector. Take [1, 7, 9, 15].
    **variance**. Its square root, 5, is the standard deviation.
 """
 
+# %% [markdown] tags=["slide"]
+r"""
+# Adding keeps what each word has of its own
+@figure left, right = replaced
+The same vectors, **minus the average word**.
+Notes: Take away what all the words share, and nothing remains on the left. On the right, ask which
+word has the most railway, and which the most broadcast. They are still *train* and *station*.
+
+# A residual connection adds the input back
+@equation x \leftarrow x +
+- A step makes only a **correction**: zeros do no harm
+- The gradient passes through a sum **unchanged**
+- A block has **two**: around attention, and around feed-forward
+Notes: It is also called a skip connection. Ask: what now happens to *station* when the feed-forward
+network outputs zeros? It stays as it was. The second point is why training reaches the early layers
+of a deep network.
+"""
+
 # %%
 vector = np.array([1.0, 7.0, 9.0, 15.0])
 centred = vector - vector.mean()
@@ -195,6 +274,16 @@ The pattern of high and low entries is kept. At the end the mean is 0, and the s
 is 1.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Sums grow, so rescale each word's vector
+@figure draw.bars
+Subtract the **mean**, then divide by the **standard deviation**.
+Notes: Adding took some entries past 50. Ask what large scores do to softmax: they saturate it. Work
+this example on the board. Subtract the mean. The squares 49, 1, 1 and 49 have a mean of 25, whose
+root is 5. The pattern of high and low is kept.
+"""
+
 # %% [markdown]
 r"""
 This is **layer normalization**, or layer norm. (In this lesson, "norm" is short for that, and not a
@@ -204,6 +293,18 @@ $$\operatorname{norm}(x) = \gamma \, \frac{x - \mu}{\sqrt{\sigma^2 + \varepsilon
 
 The small number $\varepsilon$, epsilon, prevents a division by 0. The **gain** $\gamma$ and the
 **shift** $\beta$ are learned, with one entry for each dimension. They start as ones and zeros.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# Layer norm does that, with a learned gain and shift
+@equation \gamma \,
+- $\mu$ and $\sigma^2$: the mean and variance of **one word's** entries
+- $\varepsilon$ prevents a division by 0
+- The **gain** $\gamma$ and the **shift** $\beta$ are learned
+Notes: The fraction is what we just did by hand. The gain starts as ones and the shift as zeros, so
+at first they change nothing. Say that norm here is short for normalization, and is not a vector's
+length.
 """
 
 # %% [markdown] exercise="06-layer-norm"
@@ -228,6 +329,17 @@ The last axis holds one word's entries, so each word gets its own mean and varia
 `shift` line up with that same axis, and all the words share them.
 """
 
+# %% [markdown] tags=["slide"]
+r"""
+# Write layer norm
+@exercise 06-layer-norm | sentences=none
+Use NumPy, and ε = 0.001.
+@equation \gamma \,
+Notes: Before anyone types, ask which axis holds one word's entries, and what shape the mean should
+have. The usual mistake is one mean for the whole batch. Check that epsilon is inside the square
+root.
+"""
+
 # %%
 layer_norm = use("06-layer-norm")
 
@@ -236,6 +348,19 @@ layer_norm = use("06-layer-norm")
 The next cell also compares your function with Keras's layer, which your block will use.
 
 **Predict before you run.** What does your function return for our vector times 100? And plus 50?
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# What does layer norm do to large entries?
+| The vector | Its entries |
+|---|---|
+| as it was | 1, 7, 9, 15 |
+| times 100 | 100, 700, 900, 1500 |
+| plus 50 | 51, 57, 59, 65 |
+@predict our vector times 100
+Notes: The gain is 1 and the shift is 0. Give one half of the room the second row, and the other
+half the third. Ask for the mean first, and then the result.
 """
 
 # %%
@@ -248,6 +373,17 @@ print(result[0])
 """
 All three come out alike, because each row uses its *own* mean and variance. Like the feed-forward
 network, layer norm never looks at another word.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Only the pattern is left
+@output three_words =
+- Each word uses its **own** mean and variance
+- So layer norm never looks at **another word**
+Notes: These are the three rows of the table. Subtracting the mean removes the 50, and dividing
+removes the 100. Ask which other part of the block never looks at another word. The feed-forward
+network.
 """
 
 # %% [markdown]
@@ -267,6 +403,15 @@ draw.norm_placement()
 """
 The two designs, usually called **post-norm** and **pre-norm**. With the norm first, the old vector
 travels untouched, and only the step's copy is rescaled.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# The norm can come after, or first
+@figure draw.norm_placement
+Notes: These are called post-norm and pre-norm. Follow the orange line in each. Above, the old
+vector goes through the norm. Below, it travels untouched, and only the step's copy is rescaled. Ask
+which would keep more of the input after many steps.
 """
 
 # %% [markdown]
@@ -302,6 +447,15 @@ nothing of the input is left. After one block, which is two steps, the designs h
 twelve blocks, only pre-norm (the norm first) has kept some of the input.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# In a deep stack, norm first keeps some of the input
+@figure cosine_with_start
+Notes: The steps are untrained, random matrices. A cosine of 0 means that nothing of the input is
+left. After one block, which is two steps, the designs hardly differ. The 2017 paper put the norm
+after; GPT-2 and most large models since put it first.
+"""
+
 # %% tags=["claims"]
 lesson.claim(abs(cosines["norm after"][-1]) < 0.05, "With the norm after, nothing is left.")
 lesson.claim(cosines["norm first"][-1] > 0.15, "With the norm first, some of the input is left.")
@@ -326,6 +480,30 @@ draw.encoder(words)
 The encoder of the paper's smaller model. Pick a word, and follow its column down the page. Words
 meet only in row 3, where the dark lines show *station* gathering. Rows 3 to 6 are one block. We
 count blocks from 0.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# The 2017 encoder starts with words and positions
+@figure draw.encoder | crop=0,0,100,22 | alt=Each of six words is looked up, and its position is added
+Each word has a **column**. Follow it down through the block.
+Notes: Now we walk through the paper's encoder, from top to bottom, in three slides. Have each
+student pick a word. Ask: which lesson was this part? Lesson 05. So far no word knows anything about
+another.
+
+# Attention is the only place where words meet
+@figure draw.encoder | crop=0,24,64.5,55 | alt=The first half of a block: attention, a residual connection and a norm for each word
+@equation H = \operatorname{norm}_1 | parts=1
+Notes: The dark lines show the last word, *station*, gathering from all six. Follow the orange
+arrow, which carries the old vectors round attention to the plus signs. Have the class match each
+part of the formula to a row of the picture.
+
+# Then each word is worked on alone
+@figure draw.encoder | crop=0,55.5,64.5,87.5 | alt=The second half of a block: a feed-forward network, a residual connection and a norm for each word
+@equation H = \operatorname{norm}_1 | parts=2
+Notes: Ask: does any line cross from one column to another? No. The six pink shapes are one network,
+with the same parameters. Point at the cards behind: the same shape goes in and out, so five more
+blocks follow, each with its own parameters.
 """
 
 # %% [markdown]
@@ -355,6 +533,15 @@ Two of these need a closer look.
 In training, **dropout** sets a random share of the entries to 0, and makes the others larger, so
 that the average stays the same. The model cannot then depend on any single entry, which makes it
 harder to memorize the training sentences. Outside training, dropout does nothing.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# One class, with options, serves every model
+@table Who needs it | rows=1-3,5
+Notes: The models of this course differ only in a few options; the notebook has two more. Dropout is
+the new idea here: in training it zeroes random entries, so that the model cannot depend on any one.
+Outside training it does nothing.
 """
 
 
@@ -392,6 +579,15 @@ draw.masks({"padding": padding_mask, "causal": causal_mask, "both": padding_mask
 """
 One sentence's masks: a blue square may attend. The padding mask is the same for every query, so its
 query axis can have the size 1. The causal mask is the same for every sentence.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# The block joins two masks into one
+@figure draw.masks
+Notes: A blue square may attend. This sentence has four words, and then padding. Have the class say
+how the third panel follows from the other two. A key must pass both tests. Ask: which part of the
+block needs the mask? Only attention, since only it mixes words.
 """
 
 # %% [markdown]
@@ -510,6 +706,17 @@ as needed: `(batch, 1, keys)` and `(1, queries, keys)` combine into `(batch, que
 has no parameters, so one layer serves both steps. Each norm has a gain and a shift, so there are two.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Write the last piece of your Transformer
+@exercise 06-encoder-block | sentences=none
+1. The **plain block**: the equations for $H$ and $Y$
+2. Then `norm_first`, the masks, and the other options
+Notes: Show the plan of the layer in the notebook. Do the plain block in class, and leave the
+options for home. The check says which stage it has reached, so run it after each. There are two
+norms, since each has its own gain and shift.
+"""
+
 # %%
 EncoderBlock = use("06-encoder-block")
 
@@ -565,6 +772,20 @@ side are 2,560 wide. The paper's has 2,048 hidden units, and eight split heads.
 **Predict before you run.** In each block, which part holds most of the parameters?
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Where are a block's parameters?
+| The block of | Attention | Feed-forward |
+|---|---|---|
+| lesson 07 | 5 heads of 512 | 64 hidden units |
+| the 2017 paper | 8 heads of 64 | 2,048 hidden units |
+Both work on vectors that are 512 wide.
+@predict which part holds most
+Notes: Vote for each row: attention, the feed-forward network, or the norms. Then let them estimate.
+A dense layer has about inputs times outputs; attention has four of them, and the feed-forward
+network two.
+"""
+
 # %%
 groups = {
     "attention": ["query", "key", "value", "output"],
@@ -585,6 +806,15 @@ for name, sizes in {"lesson 07": (512, 64, 5, 512), "the paper": (512, 2048, 8, 
 Lesson 07's block is nearly all attention, which is unusual: its joined heads are five times as wide
 as its vectors, and its feed-forward network is very narrow. In the paper's, as in most, the
 feed-forward network holds two thirds.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Usually, feed-forward holds two thirds
+@output groups = {
+Notes: Start with the lower half, which is the usual case. Lesson 07's block is unusual: very wide
+heads, and a very narrow network. The same count, for 96 blocks that are 12,288 wide, gives nearly
+all of GPT-3's 175 billion parameters.
 """
 
 # %% [markdown]
@@ -657,6 +887,16 @@ draw.look_ups([3, 5, 0, 6, 2, 7, 1, 4], start=0)
 Position 0 holds 3, position 3 holds 6, and position 6 holds 1. So the answer at position 0 is 1.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# A task with two steps: look up, then look up again
+@figure draw.look_ups
+Each word names a position. Jump twice, and report **what you find**.
+Notes: Trace it: position 0 holds 3, position 3 holds 6, and position 6 holds 1. So the answer is 1.
+Have the class do position 1, whose answer is 4. Ask: could you have made the two look-ups at the
+same time?
+"""
+
 # %%
 rng = np.random.default_rng(0)
 
@@ -678,6 +918,19 @@ models have almost the same number of parameters, and each is trained with two s
 ordinary word, so there is no padding id.
 
 **Predict before you run.** Will either learn the task? Will both?
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# More heads, or more blocks?
+| Design | Heads in each block | Hidden units in each block |
+|---|---|---|
+| **One** block | 4 | 64 |
+| **Two** blocks | 2 | 32 |
+The two have almost the same number of parameters.
+@predict Will either learn
+Notes: Both have four heads and 64 hidden units in all, and both get the same data and training.
+Take a vote among four answers: neither, only the first, only the second, or both.
 """
 
 
@@ -730,6 +983,15 @@ The heads of a block work *side by side*. They all read the same input, so none 
 has found. Blocks work *one after another*: the second makes its queries from the first one's
 results. So add heads when a word needs several things at once, and blocks when one thing leads to
 the next.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Heads work side by side, and blocks in turn
+@figure learning, accuracy = {}, {}
+Notes: Two blocks learn the task. One stays near a half, little better than repeating each word's
+own number. Ask why. No head can use what another in its block has found, but the second block makes
+its queries from the first one's results.
 """
 
 # %% tags=["claims"]
@@ -822,6 +1084,31 @@ print("NumPy and your Keras block agree on the four words.")
 - A **residual connection** keeps the old vector, and **layer norm** keeps its entries in range.
 - The same shape goes in and out, so blocks stack.
 - With this block, `my_transformer.py` holds a whole Transformer encoder. Open it, and read it.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# Switch parts of the block off
+@question 1
+@question 2
+Notes: Give pairs two minutes, with the equations for H and Y on the board. Have them cross out each
+step that outputs zeros, and read what is left.
+
+# Length and dropout
+@question 3
+@question 4
+Notes: Ask for reasons, in one sentence each. If anyone says that the parameters double, ask which
+matrix of the block has the sentence's length in its shape.
+
+# Recap: attend, add, norm; feed forward, add, norm
+@equation H = \operatorname{norm}_1
+- **Attention** mixes words; **feed-forward** works on each alone
+- **Adding** keeps the old vector; the **norm** keeps it in range
+- The shape stays the same, so blocks **stack**
+Next, in lesson 07: **your** Transformer tags real questions.
+Notes: Have the class draw the block from memory. With it, `my_transformer.py` holds a whole
+encoder: ask them to open the file, and read it. Set the core exercises as homework, and the paper's
+description of the encoder as reading.
 """
 
 # %%
