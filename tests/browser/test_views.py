@@ -202,6 +202,9 @@ def test_the_pages_theme_outranks_the_systems(page):
 
 def test_nothing_overflows_a_phone(page):
     page.set_viewport_size({"width": 340, "height": 700})
+    card = show(page, long_sentence(heads=1))
+    card.get_by_text("Step by step").click()
+    assert card.locator(".scroll").first.evaluate("box => box.scrollWidth - box.clientWidth") == 0
     cards = show(page, *ALL)
     cards.first.get_by_text("Compare heads").click()
     assert page.evaluate("document.documentElement.scrollWidth") == 340

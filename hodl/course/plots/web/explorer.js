@@ -160,6 +160,10 @@ function draw(card, data) {
     detail.replaceChildren(...(comparing ? comparison(block, head, word, ruler.clientWidth)
       : [html("div", { class: "scroll" }, steps(block, head, word)),
         labelledMap(block, head, word, point, pick)]));
+    // On a phone the steps shrink a little, and only then scroll.
+    const table = detail.querySelector(".steps");
+    const share = (ruler.clientWidth - 6) / table?.offsetWidth;
+    if (share > 0 && share < 1) table.style.zoom = Math.max(0.72, share);
     [...detail.children].forEach((child, i) => (child.scrollLeft = scrolled[i] ?? 0));
     connect();
   }
@@ -193,5 +197,5 @@ function draw(card, data) {
       "Click a word to hold it, and again to let go. ", data.note),
     sentence, html("div", { class: "row between" }, summary, viewChoices), detail);
   openBlock(block);
-  new ResizeObserver(() => (comparing ? update() : connect())).observe(ruler);
+  new ResizeObserver(update).observe(ruler);
 }
