@@ -8,7 +8,13 @@ import numpy as np
 
 from hodl.course.exercises.compare import Wrong, expect, show
 from hodl.course.exercises.layers import common
-from hodl.course.exercises.layers.arithmetic import Parts, attend, multi_head
+from hodl.course.exercises.layers.arithmetic import (
+    Parts,
+    attend,
+    attention_parameters,
+    block_parameters,
+    multi_head,
+)
 from hodl.course.exercises.reference import softmax
 from hodl.course.exercises.registry import Answer
 from hodl.course.parts import (
@@ -59,8 +65,7 @@ def check_no_scale(answer: Answer, rng: np.random.Generator) -> None:
         expect(got, (weights @ values, weights), given=given, mistakes=mistakes)
     inputs = rng.normal(size=(3, 5, EMBED_DIM)).astype("float32")
     common.output_of(layer, inputs, shape=inputs.shape)
-    joined = HEADS * key_dim
-    if layer.count_params() != 4 * EMBED_DIM * joined + 3 * joined + EMBED_DIM:
+    if layer.count_params() != attention_parameters(EMBED_DIM, HEADS, key_dim):
         raise Wrong("Keep the weights of `MultiHeadAttention`. Change only `attend`.")
     common.require_trainable(layer, [inputs], layer.weights)
 
@@ -182,10 +187,13 @@ def check_ablated_block(answer: Answer, rng: np.random.Generator) -> None:
     common.output_of(answer(*_SIZES, attention_layer=other), inputs, shape=inputs.shape)
     if not other.was_called:
         raise Wrong("If `attention_layer` is given, the block must use it in place of its own.")
+    sizes = {"embed_dim": 4, "dense_dim": 7, "num_heads": 3, "key_dim": 5}
+    common.require_sizes(answer, sizes, block_parameters(**sizes), inputs[:2, :3, :4])
     if not layer.supports_masking:
         raise Wrong("Set `self.supports_masking = True`, or the next block gets no padding mask.")
     common.require_trainable(lambda x, m: layer(x, mask=m), [inputs, _IS_WORD], layer.weights)
     common.require_saving(layer, inputs)
+    common.require_kwargs(answer, layer, *_SIZES)
 
 
 _WORDS, _TAGS = 11, 7
@@ -222,6 +230,12 @@ def check_tagger(answer: Answer, rng: np.random.Generator) -> None:
         raise Wrong("Those are probabilities. Return logits: the last layer has no softmax.")
     if logits(bare, [5, 7, 3]).min() >= 0:
         raise Wrong("Logits can be negative. The last layer has no activation.")
+    try:
+        logits(bare, [1] * 48)
+    except ValueError:
+        raise Wrong("`PositionalEmbedding` takes `max_length` first, then `num_words`.") from None
+    sizes, ids = {"num_words": 60, "num_tags": 3}, np.array([[59, 1]], "int32")
+    common.require_sizes(answer, sizes, (60 + 48) * 32 + 33 * 3, ids, width=3, num_blocks=0)
     advice = "With `positions=False`, use a plain `layers.Embedding(num_words, embed_dim, ...)`."
     build(_OUTSIDE, advice, num_blocks=0, positions=False)
 

@@ -105,5 +105,16 @@ def block(
     return hidden
 
 
+def attention_parameters(embed_dim: int, num_heads: int, key_dim: int) -> int:
+    """Return the number of parameters in multi-head attention."""
+    return (4 * embed_dim + 3) * num_heads * key_dim + embed_dim
+
+
+def block_parameters(embed_dim: int, dense_dim: int, num_heads: int, key_dim: int) -> int:
+    """Return the number of parameters in an encoder block."""
+    feed_forward, norms = (2 * embed_dim + 1) * dense_dim + embed_dim, 4 * embed_dim
+    return attention_parameters(embed_dim, num_heads, key_dim) + feed_forward + norms
+
+
 def _dense(part: list[np.ndarray], inputs: np.ndarray) -> np.ndarray:
     return inputs @ part[0] + part[1]

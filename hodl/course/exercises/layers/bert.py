@@ -99,6 +99,7 @@ def check_bert(answer: Answer, rng: np.random.Generator) -> None:
     _require_arithmetic(bert, found, sizes[3], tolerance=1e-5)
     common.require_trainable(bert, [_IDS], bert.weights)
     common.require_saving(bert, _IDS)
+    common.require_kwargs(answer, bert, *sizes)
 
 
 @common.quiet()
@@ -141,6 +142,7 @@ def check_language_model(answer: Answer, rng: np.random.Generator) -> None:
             tolerance=1e-4,  # Close enough to tell the two GELUs apart.
         )
     common.require_trainable(model, [_IDS], model.weights)
+    common.require_kwargs(answer, model, bert, bert.tokens.embeddings)
 
 
 @common.quiet()
@@ -165,6 +167,9 @@ def check_tagger(answer: Answer, rng: np.random.Generator, tokenizer: WordPiece)
         raise Wrong("In training, apply dropout to the hidden states, before the dense layer.")
     _require_tags(tagger, tokenizer, names)
     common.require_trainable(tagger, [_IDS], tagger.weights)
+    if any(dropout.rate != 0.1 for dropout in find_layers(tagger, layers.Dropout)):
+        raise Wrong("The dropout's rate must be 0.1.")
+    common.require_kwargs(answer, tagger, bert, tokenizer, list(names))
 
 
 class _StandIn(keras.Layer):

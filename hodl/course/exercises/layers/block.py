@@ -11,7 +11,7 @@ import numpy as np
 from hodl.course.exercises.compare import Wrong
 from hodl.course.exercises.judge import names_in
 from hodl.course.exercises.layers import common
-from hodl.course.exercises.layers.arithmetic import block
+from hodl.course.exercises.layers.arithmetic import block, block_parameters
 from hodl.course.exercises.registry import Answer
 from hodl.course.parts import BLOCK, DENSE_DIM, EMBED_DIM, HEADS, KEY_DIM, Layout, randomize
 
@@ -95,6 +95,8 @@ def check_block(answer: Answer, rng: np.random.Generator) -> None:
     with _stage(6, "`attention_layer`"):
         _require_given_attention(answer, inputs)
 
+    sizes = {"embed_dim": 4, "dense_dim": 7, "num_heads": 3, "key_dim": 5}
+    common.require_sizes(answer, sizes, block_parameters(**sizes), inputs[:2, :3, :4], causal=True)
     if not layer.supports_masking:
         raise Wrong("Set `self.supports_masking = True`, or the next block gets no padding mask.")
     try:
@@ -108,6 +110,7 @@ def check_block(answer: Answer, rng: np.random.Generator) -> None:
             "`ops.arange` with a column of them."
         ) from None
     common.require_saving(layer, inputs)
+    common.require_kwargs(answer, layer, *_SIZES)
 
 
 @contextmanager

@@ -39,13 +39,16 @@ def check_cache(answer: Answer, rng: np.random.Generator) -> None:
     common.require_trainable(layer, [text], layer.weights)
 
     # Other sizes, and the pair that `attend` returns.
-    layer = common.make(answer, 4, 3, 5)
-    common.output_of(layer, text[..., :4], shape=(3, _LENGTH, 4))
+    sizes = {"embed_dim": 4, "num_heads": 3, "key_dim": 5}
+    parameters = arithmetic.attention_parameters(**sizes)
+    layer = common.require_sizes(answer, sizes, parameters, text[..., :4])
     layer.reset(caching=True)
     heads = keras.ops.ones((1, 3, 2, 5))
-    results = [layer.attend(heads, heads, heads, _CAUSAL[None, None, :2, :2]) for _ in range(2)]
+    masks = _CAUSAL[None, None, :2, :2], None
+    results = [layer.attend(heads, heads, heads, mask) for mask in masks]
     if [np.shape(part) for part in results[1]] != [(1, 3, 2, 5), (1, 3, 2, 4)]:
         raise Wrong("`attend` must return the heads and the weights, for the new queries only.")
+    common.require_kwargs(answer, layer, *sizes.values())
 
 
 def _feed(layer: keras.Layer, piece: np.ndarray) -> np.ndarray:

@@ -68,6 +68,54 @@ def require_weights(layer: keras.Layer, shapes: Shapes, made_of: str) -> None:
         )
 
 
+def require_sizes(
+    answer: Callable,
+    sizes: Mapping[str, Any],
+    parameters: int,
+    *inputs: Any,
+    width: int | None = None,
+    **options: Any,
+) -> keras.Layer:
+    """Return a layer of other `sizes` than before, which must run and have so many `parameters`.
+
+    Its output for `inputs` has the shape of the first, or with `width` one more axis of that size.
+    """
+    shape = inputs[0].shape if width is None else (*inputs[0].shape, width)
+    try:
+        layer = answer(*sizes.values(), **options)
+        output_of(layer, *inputs, shape=shape)
+        if layer.count_params() == parameters:
+            return layer
+        reason = f"It has {layer.count_params()} parameters, and needs {parameters}."
+    except Exception as error:
+        reason = _reason(error)
+    raise Wrong(
+        "It is right for the first sizes, but not for others. Take each size from the arguments, "
+        "or from the input's shape: not from a variable of the notebook, and not a fixed number.",
+        show({**sizes, "the input's shape": inputs[0].shape}) + f"\n\n{reason}",
+    )
+
+
+def require_kwargs(answer: Callable, layer: keras.Layer, *arguments: Any) -> None:
+    """Raise Wrong if the class of `layer` takes Keras's own options, and then ignores them."""
+    if _takes_kwargs(layer) and answer(*arguments, trainable=False).trainable:
+        raise Wrong(
+            "Keras's own options, such as `name` and `trainable`, are lost. Keep the given line "
+            "that hands `**kwargs` on to `super().__init__`."
+        )
+
+
+def _takes_kwargs(layer: keras.Layer) -> bool:
+    arguments = inspect.signature(type(layer).__init__).parameters.values()
+    return any(argument.kind is argument.VAR_KEYWORD for argument in arguments)
+
+
+def _reason(error: Exception) -> str:
+    """Return an error's text, without Keras's bold type and its list of the arguments."""
+    text = str(error).replace("\x1b[1m", "").replace("\x1b[0m", "")
+    return text.partition("Arguments received")[0].strip()[:600]
+
+
 def identify(
     weights: list[np.ndarray],
     shapes: Shapes,
@@ -127,10 +175,8 @@ def require_trainable(run: Callable, inputs: Sequence[np.ndarray], weights: Sequ
             "and `x.shape[1]` are None, and `len(x)` fails. Use `ops.shape(x)[0]` and "
             "`ops.shape(x)[1]`."
         )
-        reason = str(error).replace("\x1b[1m", "").replace("\x1b[0m", "")
-        reason = reason.partition("Arguments received")[0].strip()[:600]
         raise Wrong(
-            f"The numbers are right, but it would fail in `fit`. {advice}", reason
+            f"The numbers are right, but it would fail in `fit`. {advice}", _reason(error)
         ) from None
     if not all(reached):
         raise Wrong("The numbers are right, but no gradient gets through: it could not be trained.")
@@ -151,10 +197,9 @@ def require_saving(layer: keras.Layer, inputs: np.ndarray) -> None:
     except Exception as error:
         is_same, reason = False, str(error).rpartition("Exception encountered:")[2].strip()[:400]
     if not is_same:
-        arguments = inspect.signature(type(layer).__init__).parameters.values()
         advice = (
             "If you wrote `get_config`, it must return every argument of `__init__`."
-            if any(argument.kind is argument.VAR_KEYWORD for argument in arguments)
+            if _takes_kwargs(layer)
             else "Keep `**kwargs` in `__init__`, and hand it on: `super().__init__(**kwargs)`."
         )
         raise Wrong(f"The layer works, but cannot be saved and loaded. {advice}", reason)

@@ -8,7 +8,11 @@ import numpy as np
 
 from hodl.course.exercises.compare import Wrong
 from hodl.course.exercises.layers import common
-from hodl.course.exercises.layers.arithmetic import multi_head
+from hodl.course.exercises.layers.arithmetic import (
+    attention_parameters,
+    block_parameters,
+    multi_head,
+)
 from hodl.course.exercises.registry import Answer
 from hodl.course.parts import EMBED_DIM, HEADS, KEY_DIM, find_layers, get_parts, randomize
 
@@ -52,6 +56,13 @@ def check_decoder_block(answer: Answer, rng: np.random.Generator) -> None:
         if slip := next(fitting, "other"):
             raise Wrong(_SLIPS.get(slip) or _other_fault(layer, tensors, output))
     common.require_trainable(layer, arrays, layer.weights)
+    sizes = {"embed_dim": 4, "dense_dim": 7, "num_heads": 3, "key_dim": 5}
+    parameters = block_parameters(**sizes) + attention_parameters(4, 3, 5) + 2 * 4
+    smaller = tensors[0][:2, :3, :4], tensors[1][:2, :, :4], tensors[2][:2]
+    common.require_sizes(answer, sizes, parameters, *smaller)
+    if not layer.supports_masking:
+        raise Wrong("Keep the line `self.supports_masking = True`, or Keras drops a mask.")
+    common.require_kwargs(answer, layer, *sizes.values())
 
 
 def _first_call(layer: keras.Layer, tensors: list[Any]) -> None:

@@ -44,8 +44,11 @@ def check_embedding(answer: Answer, rng: np.random.Generator) -> None:
 
     _require_masks(answer, ids)
     _require_refusal(layer)
+    sizes = {"max_length": 9, "vocab_size": 8, "embed_dim": 3}
+    common.require_sizes(answer, sizes, (9 + 8) * 3, np.ones((2, 9), "int32"), width=3)
     common.require_trainable(layer, [ids], layer.weights)
     common.require_saving(layer, ids)
+    common.require_kwargs(answer, layer, *_SIZES)
 
 
 def _require_masks(answer: Answer, ids: np.ndarray) -> None:
@@ -95,5 +98,8 @@ def _require_refusal(layer: keras.Layer) -> None:
 
     if not {MAX_LENGTH, MAX_LENGTH + 2} <= numbers_in_error(MAX_LENGTH + 2):
         raise Wrong("For an input longer than `max_length`, raise a ValueError with both lengths.")
-    if MAX_LENGTH not in numbers_in_error(3, start=MAX_LENGTH - 2):
+    numbers = numbers_in_error(3, start=MAX_LENGTH - 2)
+    if MAX_LENGTH not in numbers:
         raise Wrong("A short input can pass the last position too: compare `start + length`.")
+    if MAX_LENGTH + 1 not in numbers:
+        raise Wrong("The error's message must give the sum `start + length`, as one number.")

@@ -65,12 +65,13 @@ def _row(ids: Any, start: int, max_length: int) -> list[int]:
 
 
 def _require_texts(run: Callable[..., Any]) -> None:
-    """`run(prompt, count, max_length, **options)` must return what `_write` does."""
+    """`run(prompt, count, choose, max_length, **options)` must return what `_write` does."""
     stops = [([3, 7, 1], 6, 20, stop_id) for stop_id in (_write([3, 7, 1], 6, 20)[5], 1)]
     stops.append(([2, 1, 4], 6, 20, 0))  # After this prompt, the third new token is 0.
     for prompt, count, max_length, stop_id in [*((*case, None) for case in _CASES), *stops]:
         mine = _Shared(prompt)
-        got = run(mine, count, max_length, **({} if stop_id is None else {"stop_id": stop_id}))
+        options = {} if stop_id is None else {"stop_id": stop_id}
+        got = run(mine, count, _second_best, max_length, **options)
         if mine != prompt:
             raise Wrong("You changed the caller's list `prompt`. Work on a copy: `list(prompt)`.")
         right = _write(prompt, count, max_length, stop_id)
@@ -98,18 +99,27 @@ def _require_texts(run: Callable[..., Any]) -> None:
         expect(got, right, given=given, mistakes=mistakes)
         if not isinstance(got, list) or not all(isinstance(id, int | np.integer) for id in got):
             raise Wrong("The ids are right. Return them as a list of whole numbers.")
+    if run([5], 2, lambda logits: 7, 9) != [5, 7, 7]:
+        raise Wrong("Let the `choose` that your function is given pick each token.")
 
 
 def check_generate(answer: Answer, rng: np.random.Generator) -> None:
     """Try it with a model that returns arrays, and with one that returns tensors."""
     for convert in (np.asarray, keras.ops.convert_to_tensor):
 
-        def run(prompt: Any, count: int, max_length: int, to: Any = convert, **options: Any) -> Any:
+        def run(
+            prompt: Any, count: int, choose: Any, max_length: int, to: Any = convert, **options: Any
+        ) -> Any:
+            rows = []
+
             def model(ids: Any, training: bool = False) -> Any:
-                row = _row(ids, 0, max_length)
+                rows.append(row := _row(ids, 0, max_length))
                 return to(np.array([[_logits(row[: end + 1]) for end in range(len(row))]]))
 
-            return answer(model, prompt, count, _second_best, max_length, **options)
+            text = answer(model, prompt, count, choose, max_length, **options)
+            if not rows and len(text) > len(prompt):
+                raise Wrong("Get the logits from the `model` that your function is given.")
+            return text
 
         _require_texts(run)
 
@@ -127,7 +137,7 @@ class _Cache:
 def check_generate_with_cache(answer: Answer, rng: np.random.Generator) -> None:
     """The text must be that of the plain loop, with no token read twice while the text fits."""
 
-    def run(prompt: Any, count: int, max_length: int, **options: Any) -> Any:
+    def run(prompt: Any, count: int, choose: Any, max_length: int, **options: Any) -> Any:
         caches, lengths = _Shared([_Cache(), _Cache()]), list[int]()
 
         def model(ids: Any, start: int = 0, training: bool = False) -> Any:
@@ -148,7 +158,7 @@ def check_generate_with_cache(answer: Answer, rng: np.random.Generator) -> None:
             logits = [_logits(past + row[: end + 1]) for end in range(len(row))]
             return keras.ops.convert_to_tensor(np.array([logits]))
 
-        text = answer(model, caches, prompt, count, _second_best, max_length, **options)
+        text = answer(model, caches, prompt, count, choose, max_length, **options)
         if any(cache.caching for cache in caches):
             raise Wrong("The caches are still on. End with `reset(caching=False)` on every one.")
         return text

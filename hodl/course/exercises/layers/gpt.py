@@ -67,6 +67,7 @@ def check_gpt(answer: Answer, rng: np.random.Generator) -> None:
     _require_refusal(answer)
     common.require_trainable(model, [ids], model.weights)
     _require_saving(answer, model, ids)
+    common.require_kwargs(answer, model, *_SIZES)
 
 
 def _logits(weights: _Weights, ids: np.ndarray, start: int, slip: str = "") -> np.ndarray:
@@ -185,8 +186,10 @@ def _require_attention_class(answer: Answer, plain: keras.Model) -> None:
             seen.append((id(self), tuple(queries.shape)))
             return super().attend(queries, keys, values, mask)
 
-    model = answer(5, 9, 8, 2, 3, attention_class=Watched)
-    common.output_of(model, np.array([[1, 2, 3]]), shape=(1, 3, 5))
+    sizes = {"vocab_size": 5, "max_length": 12, "embed_dim": 8, "num_heads": 2, "num_blocks": 3}
+    parameters = (5 + 12 + 2) * 8 + 3 * arithmetic.block_parameters(8, 32, 2, 4)
+    ids = np.array([[1, 2, 3]])
+    common.require_sizes(answer, sizes, parameters, ids, width=5, attention_class=Watched)
     if not seen:
         raise Wrong(
             "`attention_class` has no effect. Make one for each block, and give it to the block "

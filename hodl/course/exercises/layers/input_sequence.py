@@ -11,7 +11,7 @@ from hodl.course.exercises.layers import common
 from hodl.course.exercises.registry import Answer
 from hodl.course.parts import randomize
 
-_VOCAB_SIZE, _EMBED_DIM = 23, 5
+_VOCAB_SIZE = 23
 _ERRORS = {
     "strips": "A reshape alone cuts the image into strips, not squares. Swap two axes in between.",
     "down": "Your patches run down the columns. Go along each row first, as in reading.",
@@ -27,28 +27,28 @@ _ERRORS = {
 @common.quiet()
 def check_input_sequence(answer: Answer, rng: np.random.Generator) -> None:
     """Compare it with NumPy on two sizes of image, and see that it can be trained."""
-    for rows, columns, size, words in [(2, 3, 2, 4), (3, 2, 3, 3)]:
+    for rows, columns, size, words, embed_dim in [(2, 3, 2, 4, 5), (3, 2, 3, 3, 6)]:
         length = rows * columns + words + 3
-        tokens = layers.Embedding(_VOCAB_SIZE, _EMBED_DIM)
+        tokens = layers.Embedding(_VOCAB_SIZE, embed_dim)
         start = keras.Input((rows * size, columns * size, 3))
-        filtered = layers.Conv2D(_EMBED_DIM, size, size, use_bias=False, activation="tanh")(start)
-        outlines = keras.Model(start, layers.Reshape((-1, _EMBED_DIM))(filtered))
-        layer = common.make(answer, tokens, outlines, size, length, _EMBED_DIM)
+        filtered = layers.Conv2D(embed_dim, size, size, use_bias=False, activation="tanh")(start)
+        outlines = keras.Model(start, layers.Reshape((-1, embed_dim))(filtered))
+        layer = common.make(answer, tokens, outlines, size, length, embed_dim)
         inputs = (
             rng.normal(size=(3, *start.shape[1:])).astype("float32"),
             rng.integers(_VOCAB_SIZE, size=(3, words)).astype("int32"),
             rng.normal(size=(3, 4)).astype("float32"),
             rng.integers(_VOCAB_SIZE, size=(3, 2)).astype("int32"),
         )
-        shape = (3, length, _EMBED_DIM)
+        shape = (3, length, embed_dim)
         common.output_of(layer, *inputs, shape=shape)
         names = {
-            (_VOCAB_SIZE, _EMBED_DIM): "tokens",
-            (size, size, 3, _EMBED_DIM): "filters",
-            (size * size * 3, _EMBED_DIM): "patches",
-            (4, _EMBED_DIM): "state",
-            (_EMBED_DIM,): "bias",
-            (length, _EMBED_DIM): "positions",
+            (_VOCAB_SIZE, embed_dim): "tokens",
+            (size, size, 3, embed_dim): "filters",
+            (size * size * 3, embed_dim): "patches",
+            (4, embed_dim): "state",
+            (embed_dim,): "bias",
+            (length, embed_dim): "positions",
         }
         shapes = [tuple(weight.shape) for weight in layer.weights]
         if sorted(shapes) != sorted(names):
@@ -69,6 +69,7 @@ def check_input_sequence(answer: Answer, rng: np.random.Generator) -> None:
         if (error := next(fits, None)) != "":
             raise Wrong(_ERRORS.get(error or "") or _locate(output, parts, inputs, size))
     _require_trainable(layer, inputs)
+    common.require_kwargs(answer, layer, tokens, outlines, size, length, embed_dim)
 
 
 def _sequence(parts: Any, inputs: Any, size: int, error: str = "") -> np.ndarray:

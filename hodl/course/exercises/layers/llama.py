@@ -86,6 +86,7 @@ def check_rms_norm(answer: Answer, rng: np.random.Generator) -> None:
             "Square, take the mean over the last axis, add `epsilon`, take the root, and divide.",
         )
     common.require_trainable(layer, [x], layer.weights)
+    common.require_kwargs(answer, layer, shape[-1])
 
 
 def check_rotate(answer: Answer, rng: np.random.Generator) -> None:
@@ -129,6 +130,7 @@ def check_swiglu(answer: Answer, rng: np.random.Generator) -> None:
             "Both branches read `inputs`. Their product goes through `down_proj`, and no further.",
         )
     common.require_trainable(layer, [x], layer.weights)
+    common.require_kwargs(answer, layer, narrow, wide)
 
 
 @common.quiet()
@@ -166,6 +168,10 @@ def check_grouped_attention(answer: Answer, rng: np.random.Generator) -> None:
     layer = answer(10, 4, 2, 6, 50.0)
     layer(x, x)
     common.require_trainable(lambda x: layer(x, x), [x], layer.weights)
+    sizes = {"embed_dim": 7, "num_heads": 2, "num_key_value_heads": 1, "key_dim": 4, "base": 9.0}
+    x = _normal(rng, 1, 3, 7)
+    common.require_sizes(answer, sizes, 2 * 7 * (2 + 1) * 4, x, x)
+    common.require_kwargs(answer, layer, *sizes.values())
 
 
 def _normal(rng: np.random.Generator, *shape: int) -> np.ndarray:

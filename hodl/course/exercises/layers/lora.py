@@ -103,6 +103,9 @@ def check_lora(answer: Answer, rng: np.random.Generator) -> None:
             )
             raise Wrong(next(found, f"The output is not the expected one. {plan}"))
     common.require_trainable(layer, [_normal(rng, 2, 3, 4)], [layer.down, layer.up])
+    if not layer.supports_masking:
+        raise Wrong("Keep the line `self.supports_masking = True`, or Keras drops a mask.")
+    common.require_kwargs(answer, layer, dense, rank, scale)
 
 
 def _require_matrices(layer: keras.Layer, shapes: dict[str, tuple[int, int]]) -> None:

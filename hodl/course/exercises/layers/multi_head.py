@@ -5,9 +5,9 @@ from typing import Any
 import keras
 import numpy as np
 
-from hodl.course.exercises.compare import Wrong
+from hodl.course.exercises.compare import Wrong, expect
 from hodl.course.exercises.layers import common
-from hodl.course.exercises.layers.arithmetic import multi_head
+from hodl.course.exercises.layers.arithmetic import attend, attention_parameters, multi_head
 from hodl.course.exercises.registry import Answer
 from hodl.course.parts import EMBED_DIM, HEADS, KEY_DIM, MULTI_HEAD, randomize
 
@@ -80,6 +80,7 @@ def check_multi_head(answer: Answer, rng: np.random.Generator) -> None:
                 "and not from `ops.shape`."
             ) from None
         raise
+    common.require_kwargs(answer, layer, EMBED_DIM, HEADS, KEY_DIM)
 
 
 def _unknown_width(answer: Answer) -> str:
@@ -101,8 +102,9 @@ def _unknown_width(answer: Answer) -> str:
 
 def _require_attend(answer: Answer, rng: np.random.Generator) -> None:
     """Later lessons replace `attend`, so all the heads must go through it. Other sizes, too."""
-    layer, seen = common.make(answer, 4, 3, 7), []
-    inputs = rng.normal(size=(2, 6, 4)).astype("float32")
+    sizes, seen = {"embed_dim": 4, "num_heads": 3, "key_dim": 7}, []
+    inputs = rng.normal(size=(5, 6, 4)).astype("float32")
+    layer = common.require_sizes(answer, sizes, attention_parameters(**sizes), inputs)
     before = common.output_of(layer, inputs, shape=inputs.shape)
 
     def silent(queries: Any, keys: Any, values: Any, mask: Any = None) -> tuple[Any, Any]:
@@ -115,8 +117,16 @@ def _require_attend(answer: Answer, rng: np.random.Generator) -> None:
         raise Wrong(
             "The numbers are right. Now let `call` use `self.attend`: later lessons need it."
         )
-    if seen != [[(2, 3, 6, 7)] * 3]:
+    if seen != [[(5, 3, 6, 7)] * 3]:
         raise Wrong(
             "Call `self.attend` once, on all the heads: `(batch, num_heads, length, key_dim)`.",
-            f"With 3 heads of width 7, on 2 sentences of 6 words, it was given {seen}.",
+            f"With 3 heads of width 7, on 5 sentences of 6 words, it was given {seen}.",
         )
+    del vars(layer)["attend"]
+    queries, keys, values = heads = rng.normal(size=(3, 1, 3, 2, 7)).astype("float32")
+    expect(
+        layer.attend(*map(keras.ops.convert_to_tensor, heads), None),
+        attend(queries, keys, values),
+        given={},
+        otherwise="Keep `attend` as it was given: `attention(queries, keys, values, mask)`.",
+    )

@@ -5,6 +5,7 @@ import numpy as np
 
 from hodl.course.exercises.compare import Wrong, show
 from hodl.course.exercises.layers import common
+from hodl.course.exercises.layers.arithmetic import attention_parameters
 from hodl.course.exercises.reference import softmax
 from hodl.course.exercises.registry import Answer
 
@@ -33,7 +34,13 @@ def check_relative(answer: Answer, rng: np.random.Generator) -> None:
 
     text = rng.normal(size=(2, 5, embed_dim)).astype("float32")
     common.output_of(layer, text, shape=text.shape)
+    if layer.count_params() != attention_parameters(embed_dim, heads, key_dim) + biases.size:
+        raise Wrong(
+            "The layer needs the weights of `MultiHeadAttention(embed_dim, num_heads, key_dim)`, "
+            "and the biases. Keep the given line that hands those sizes to `super().__init__`."
+        )
     common.require_trainable(layer, [text], layer.weights)
+    common.require_kwargs(answer, layer, embed_dim, heads, key_dim)
 
 
 def _require_numbers(

@@ -29,6 +29,10 @@ def check_window(answer: Answer, rng: np.random.Generator, *, with_global: bool)
     common.require_weights(layer, MULTI_HEAD, "those of `MultiHeadAttention`, and no others")
     common.require_trainable(layer, [text], layer.weights)  # A Python loop over chunks fails here.
     _require_no_square(layer)
+    sizes = {"embed_dim": 4, "num_heads": 3, "key_dim": 5}
+    parameters = arithmetic.attention_parameters(**sizes)
+    common.require_sizes(answer, sizes, parameters, text[:1, :, :4], window=2)
+    common.require_kwargs(answer, layer, *sizes.values(), 2)
 
 
 def _require_numbers(
