@@ -16,6 +16,25 @@ so it stays in this notebook.
 minutes, and downloads nothing.*
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# @title
+Notes: Ask who has had a document refused by a chat model for being too long. Today we find out
+where that limit comes from, and what we must give up to move it.
+
+# Our questions were short. Real texts are not
+| Text or model | Length |
+|---|---|
+| An ATIS question | a dozen words |
+| The most that BERT reads | 512 tokens |
+| The most that GPT-2 reads | 1,024 tokens |
+| A contract, a source file, a chapter | **thousands** of words |
+Today: **measure** the cost, **cut** it, and find out what we **lose**.
+Notes: Read down the table. Ask: why would anybody build a model that stops at 512? Collect guesses,
+and leave them on the board. By the end they will have changed one method of their attention layer,
+so that twice the text costs twice as much.
+"""
+
 # %% tags=["imports"]
 import time
 
@@ -48,6 +67,17 @@ for length in [6, 512, 1024, 4096, 16384]:
     scores = 12 * length * length
     print(f"{length:>6,} tokens {scores:>14,} scores {4 * scores / 1e6:>10,.1f} MB")
 
+# %% [markdown] tags=["slide"]
+"""
+# Every query scores every key: the square
+One block with 12 heads, at 4 bytes for each score:
+@output scores = 12 * length
+Twice the tokens, **four times** the cost: it is **quadratic**.
+Notes: Draw a six by six table on the board: that is one head's square, and attention that fills it
+is called dense. Compare 512 with 1,024. Then read the last row: 13 gigabytes, for one block and one
+text. Ask: which other parts of the block grow like this? None: they work on one token at a time.
+"""
+
 # %% [markdown]
 """
 The last row is 13 gigabytes, for one block reading one text. A cost that follows the square of the
@@ -77,6 +107,14 @@ def longest_input(megabytes, batch, heads):
 # %% [markdown] tags=["why"]
 """
 Because of the square root, a computer with four times the memory reads a text only twice as long.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# How long a text fits in your memory?
+@exercise 14-longest-input | sentences=2-4
+Notes: If they are stuck, ask how many squares there are in a batch. Afterwards ask: how much longer
+a text does four times the memory buy? Only twice as long.
 """
 
 # %%
@@ -140,6 +178,19 @@ linear cost and a quadratic one are then both straight lines, and the quadratic 
 lesson.claim(3.5 < memory["dense"][4096] / memory["dense"][2048] < 4.3, "Memory is quadratic.")
 # No claim in this lesson tests a time: on a busy machine, any such claim can fail.
 
+# %% [markdown] tags=["slide"]
+"""
+# Measured, memory does grow with the square
+@figure draw.growth | panel=1/2
+||
+- Your own layer, with two heads
+- Both axes are **logarithmic**
+- A quadratic cost is **twice as steep** as a linear one
+Notes: Arithmetic can mislead, so we measure. Point at the two grey guides, and ask which one the
+blue line follows. Peak memory is the most in use at any moment, and it decides whether a program
+fits. The notebook also plots time, which comes near the steep line only for long inputs.
+"""
+
 # %% [markdown]
 r"""
 Memory follows the steep line. Time comes near it only for long inputs: on short ones, the linear
@@ -157,6 +208,17 @@ model accepts.) The query at position $i$ takes its softmax over the near keys o
 $$\text{output}_i = \sum_{|j - i| \le w} \operatorname{softmax}_j\!\left(\frac{q_i \cdot k_j}{\sqrt{d_k}}\right) v_j$$
 
 The simplest way to say who sees whom is a mask.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# Let each token look only nearby
+*from* **boston** · *radio* **station**: the deciding word is often next door.
+@equation \text{output}_i
+A token sees itself and $w$ tokens on each side: its **window**.
+Notes: Ask: does a word on page 1 need every word on page 40? Point under the sum: that condition is
+all that is new, and the softmax runs over the near keys only. This is sliding-window attention.
+Warn that this window is not the context window, which is the longest input that a model accepts.
 """
 
 # %% [markdown] exercise="14-window-mask"
@@ -196,10 +258,35 @@ Blue means "may attend". With a window of 2, a row has at most 2 + 1 + 2 = 5 pai
 text is.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# A window keeps a band of the square
+@figure "and causal": causal_band | crop=0,0,67,100
+Notes: Blue means may attend. Count one row of the right picture together: two, one and two make
+five. Ask: how many in a row if the text is a thousand times longer? Still five. In a GPT, the
+causal rule would also hide the upper half of the band.
+
+# Say who sees whom with a mask
+@exercise 14-window-mask | sentences=2-3
+Notes: They have just seen the band that their function must make. If they are stuck, recall the
+offsets of lesson 05: what does the window ask of an offset, and what does the causal rule ask?
+"""
+
 # %% [markdown]
 """
 **Predict before you run.** At 4,096 tokens, a window of 64 hides 97% of the pairs. How much time and
 memory will that mask save?
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# What does the mask save?
+@predict hides 97%
+- Nearly all of both
+- Time, but not memory
+- Nothing
+Notes: Take a vote on the three answers. Then have pairs recall the order of the steps inside their
+attention function, and vote again before you go on.
 """
 
 # %% tags=["varies"]
@@ -219,6 +306,16 @@ step, and is a square itself. To save work, the hidden scores must never be comp
 assert round(1 - wide_band.mean(), 2) == 0.97
 lesson.claim(masked_memory > 0.95 * memory["dense"][4096], "The mask saves no memory.")
 
+# %% [markdown] tags=["slide"]
+"""
+# A mask alone saves nothing
+@output masked_time =
+- `attention` computes the **whole square**, and then hides most of it
+- To save work, **never compute** the hidden scores
+Notes: Compare the megabytes first, since times change from run to run. The mask even adds a step,
+and is a square itself. Ask: how could we compute only the band, and still use matrix products?
+"""
+
 # %% [markdown]
 """
 ## Never build the square
@@ -237,6 +334,15 @@ Each orange frame is one chunk's scores. The first and the last are cut off by t
 The frames cover more than the blue band, so each still needs a small mask for its corners.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Cut the queries into chunks
+@figure draw.chunks
+Notes: Take the middle frame: queries 8 to 11. Ask: which keys could any of them need? Those of
+their own chunk, the one before and the one after. Point at the dark grey corners, which are
+computed and then masked. The pale cells are never computed at all.
+"""
+
 # %% [markdown]
 r"""
 A longer text has more frames, but *no frame grows*. For $n$ tokens, each head now computes
@@ -245,6 +351,19 @@ $$\underbrace{n / w}_{\text{chunks}} \times \underbrace{w}_{\text{queries}} \tim
 \underbrace{3w}_{\text{keys}} = 3wn \quad \text{scores, in place of } n^2$$
 
 Papers write these costs as $O(nw)$ and $O(n^2)$.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# A longer text has more frames, but no frame grows
+@equation \underbrace{n / w}
+| With $w = 64$, in each head | Dense: $n^2$ | Chunks: $3wn$ |
+|---|---|---|
+| 4,096 tokens | 16.8 million | 0.8 million |
+| 16,384 tokens | 268 million | 3.1 million |
+Notes: Read the product from left to right, and cancel one w. Then read down the table: four times
+the text costs sixteen times the scores on the left, and four times on the right. That is linear.
+Papers write these costs with a big O.
 """
 
 # %% [markdown] exercise="14-chunk-keys"
@@ -278,6 +397,20 @@ def chunk_keys(length, window):
 """
 Every row is the same run of steps, added to a different start. `key_at >= 0` then says which keys are
 inside the text.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# List the keys that each chunk needs
+@exercise 14-chunk-keys | sentences=none
+The chunk before, itself, and the one after. -1 is outside the text. For 5 tokens and a window of 2:
+```
+[[-1, -1,  0,  1,  2,  3],
+ [ 0,  1,  2,  3,  4, -1],
+ [ 2,  3,  4, -1, -1, -1]]
+```
+Notes: Work the middle row together: its queries are 2 and 3. Ask: why fill with -1, and not make
+the first row shorter? All the chunks must fit in one array, so that one call serves them all.
 """
 
 # %%
@@ -316,6 +449,15 @@ draw.window_layer()
 """
 Inside the new `attend`, with $w$ for the window. The queries, keys, values and output also have the
 axes `(batch, heads)` in front. No tensor has two axes that grow with the length.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# The chunks are just one more batch axis
+@figure draw.window_layer | crop=0,0,100,73.5
+Notes: Start at the blue box: it is their attention function, unchanged. Above it, fetch collects
+each chunk's vectors by their positions. Have the class read the shapes aloud. Ask: which tensor has
+two axes that grow with the length? None, and that is the whole saving.
 """
 
 # %% [markdown] exercise="14-window-layer"
@@ -377,6 +519,19 @@ The small mask is your `sliding_mask`, computed only for the pairs inside the fr
 the text are harmless: such keys are hidden, and such queries are cut off at the end.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Replace one method: `attend`
+@exercise 14-window-layer | sentences=none
+1. Make the **positions** of the queries and the keys
+2. Make the **small mask**, and hide the padding too
+3. Use `fetch`, and call `attention` **once**
+4. Join the **chunks**, and cut off the extra rows
+Notes: This is the main exercise, so start it now and let them finish at home. Have them write every
+shape before any code. The check compares their numbers with dense attention under the window's
+mask: chunks are no approximation.
+"""
+
 # %%
 WindowAttention = use("14-window-layer")
 
@@ -414,6 +569,19 @@ close to a straight line. Times are less steady than memory.
 
 # %% tags=["varies"]
 pd.DataFrame(memory).map("{:,.0f} MB".format, na_action="ignore").fillna("not run").T
+
+# %% [markdown] tags=["slide"]
+"""
+# The window reads four times the text in less memory
+@figure draw.costs | panel=1/2
+||
+Double the length:
+- dense: about **4 times** the memory
+- window: **2 times**
+Notes: These are ordinary axes. Read the two labels aloud. Then point at the bottom left corner: on
+a short text the window saves little, so linear does not mean free. Ask: it cannot be this easy, so
+what have we lost?
+"""
 
 # %% [markdown]
 """
@@ -470,6 +638,16 @@ draw.spread(reached)
 With a window of 2, the orange token affects two more tokens on each side in every block.
 """
 
+# %% [markdown] tags=["slide"]
+r"""
+# Each block carries a token one window further
+@figure reached.sum(axis=1)
+$$\text{reach} = \text{blocks} \times \text{window}$$
+Notes: We changed the orange token, and marked every output that changed. Ask: how does position 8
+learn of it, with a window of 2? Through position 10, one block later. All within reach is a token's
+receptive field. Ask: with a window of 64, how many blocks cross 16,384 tokens? 256.
+"""
+
 # %% [markdown]
 """
 So a model's **reach**, the furthest that one token can affect another, is `blocks × window`. All that
@@ -504,6 +682,14 @@ At first each token holds only itself. On booleans, `@` asks "is there any token
 to, and that holds input *j*?" It is attention's weighted average, with yes and no for numbers.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Find the reach from the mask alone
+@exercise 14-reach | sentences=1-2
+Notes: Have them do two blocks by hand first, on five tokens. Remind them of the residual
+connection: a token keeps what it held, even if the mask hides it from itself.
+"""
+
 # %%
 can_affect = use("14-reach")
 
@@ -533,6 +719,16 @@ draw.masks({"a window of 2": band, "and a global token": band | is_global | is_g
 # %% [markdown] tags=["caption"]
 """
 A global token adds one row and one column. Each is as long as the text, so the cost is still linear.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# A global token sees all, and all see it
+@figure is_global = np
+One more **row** and one more **column**: the cost stays linear.
+Notes: Nobody wants 256 blocks, so we need a shortcut. Trace the top row: token 0 reads everything.
+Trace the left column: everything reads token 0. It is usually a special token, like BERT's [CLS].
+Writing this layer is an exercise of the notebook.
 """
 
 # %% [markdown] exercise="14-global-layer"
@@ -600,6 +796,15 @@ GlobalWindowAttention = use("14-global-layer")
 token? Does that depend on the length?
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# How fast does news travel with a global token?
+@predict With one global token
+The window is still 2, and the global token is at position 0.
+Notes: Ask everyone to hold up as many fingers as their answer, at the same moment. Then ask one
+student to name the route, token by token, from position 12 to position 20.
+"""
+
 # %%
 reached = affected([make_block(GlobalWindowAttention(32, 2, 16, window=2)) for _ in range(2)], 12)
 draw.spread(reached)
@@ -617,6 +822,16 @@ token reads the global token.
 
 # %% tags=["claims"]
 assert reached[2].all() and not reached[1].all()
+
+# %% [markdown] tags=["slide"]
+"""
+# Two blocks join any two tokens, at any length
+@figure make_block(GlobalWindowAttention
+1. The global token **reads** position 12
+2. Every token **reads** the global token
+Notes: Point at the lone blue dot at position 0, and then at the full row under it. Say that this
+shows only that a route exists. Ask: will a model learn to use it? That needs an experiment.
+"""
 
 # %% [markdown]
 """
@@ -646,6 +861,16 @@ def make_task(count, seed):
 test_ids, test_answers, distances = make_task(3000, seed=1)
 print(*vocabulary[test_ids[0]])
 print("answer:", colours[test_answers[0]], "· distance:", distances[0])
+
+# %% [markdown] tags=["slide"]
+"""
+# A test of reach: find the colour
+@output test_ids, test_answers, distances = | wrap=56
+- At the **?**, name the one colour in the text: one of eight
+- The colour stands at a **random distance**
+Notes: Let the class find the colour, and count back to it from the question mark. This is a story
+that names the colour of a door once, and asks for it pages later. All the other words are filler.
+"""
 
 # %% [markdown]
 """
@@ -683,6 +908,20 @@ def train(name, seed):
 question mark to the colour. Where does it drop, and to what?
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Three models, with two blocks each
+| Model | A token sees |
+|---|---|
+| dense | every token |
+| window | 4 tokens on each side |
+| window and a global token | those, and `[CLS]` |
+@predict Sketch each model | sentences=2-3
+Notes: The three have the same number of parameters, and the dense one is the control. Draw three
+pairs of axes on the board, with distances from 1 to 30. Insist on two numbers: where the drop is,
+and how low it goes.
+"""
+
 # %% tags=["train"]
 seeds = range(lesson.budget(2, quick=1))
 models = {name: [train(name, seed) for seed in seeds] for name in kinds}
@@ -716,6 +955,16 @@ lesson.claim(np.min(list(within.values())) > 0.85, "Every model finds a colour w
 lesson.claim(beyond.pop("window").max() < 0.2, "Beyond its reach, the window guesses.")
 lesson.claim(np.min(list(beyond.values())) > 0.9, "The other two find it anywhere.")
 
+# %% [markdown] tags=["slide"]
+"""
+# Beyond its reach, the window can only guess
+@figure draw.accuracy_bars | crop=0,0,68.7,88
+Blue is within the window's **reach** of 2 × 4 = 8. The dotted line is a guess.
+Notes: Point at the cliff in the right panel, after a distance of 8. The dotted line is one in
+eight. The dense control shows that the task can be learned. Ask: would more training repair the
+window?
+"""
+
 # %% [markdown]
 """
 More training cannot help the plain window. Change a distant colour, and its output does not move.
@@ -727,6 +976,25 @@ recoloured = np.where(far < 8, (far + 1) % 8, far)
 before, after = (np.asarray(models["window"][0](texts)) for texts in (far, recoloured))
 assert np.allclose(before, after, atol=1e-6)
 print(f"Largest change in a probability: {np.abs(after - before).max():.6f}")
+
+# %% [markdown] tags=["slide"]
+"""
+# More training cannot help, and no error warns you
+Change a colour that is **out of reach**, in 100 texts:
+@output recoloured =
+- The model still answers every question
+- Only a test with **distant answers** shows that it guesses
+Notes: The output does not move at all, so there is nothing for training to improve. Ask: what would
+you have concluded from a test set whose colours were all near the end? That the window costs
+nothing.
+
+# One global token closes the gap
+@figure draw.accuracy_bars
+Nobody told it what to carry: it was the **only route** there was.
+Notes: Now add the third model, on the right, and compare it with the class's sketches. Ask: is a
+global token as good as dense attention, then? No. Our task had one fact to carry, and a thousand
+would not fit in one vector.
+"""
 
 # %% [markdown]
 """
@@ -744,6 +1012,32 @@ shows when it is guessing.
 
 # %%
 progress("14")
+
+# %% [markdown] tags=["slide"]
+"""
+# What a window costs, and how far it reaches
+@question 1
+@question 2
+Notes: Give two minutes, alone and on paper, and then let neighbours compare. Each needs one formula
+from today: ask them to name the formula before they give the number.
+
+# Change the window, or the mask
+@question 3
+@question 4
+Notes: Ask for reasons, in one sentence each. For the last question, draw the causal mask on the
+board, and ask what is left of the global token's row.
+
+# Recap: a linear cost, for a limited reach
+| Attention | Cost | How far a token reaches |
+|---|---|---|
+| Dense | quadratic | everywhere, in one block |
+| A window, as a mask | quadratic | blocks × window |
+| A window, in chunks | **linear** | blocks × window |
+| and a global token | **linear** | everywhere, in two blocks |
+Next, in lesson 15: the same block **drives a robot**.
+Notes: Have the class explain each row. Longformer and BigBird use windows with global tokens. If
+asked about FlashAttention: it is dense, with linear memory but quadratic time.
+"""
 
 # %% [markdown]
 """
