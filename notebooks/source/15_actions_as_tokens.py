@@ -15,6 +15,24 @@ robot. You can say what its training needed, and why it writes an action one tok
 minutes, and downloads nothing.*
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# @title
+Notes: Ask: which line of lesson 12's GPT knows that its tokens are words? None. It takes vectors
+in, and chooses among ids. Today we use that to make it move a gripper.
+
+# A GPT only takes vectors in, and chooses ids
+| | Lesson 12 | Today |
+|---|---|---|
+| **Vectors in** | words | a picture, words, the gripper's state |
+| **Ids out** | the next word | a movement |
+| **In between** | your blocks | your blocks |
+Such a model is a **vision-language-action model**.
+Notes: Read the last row first: the middle does not change. That leaves two problems, so write them
+on the board. How does a movement become ids? How does a picture become vectors? After that we train
+it, and test whether it really reads.
+"""
+
 # %% tags=["imports"]
 import keras
 import numpy as np
@@ -58,6 +76,16 @@ One scene, and the robot's 32 × 32 pixels. The dim discs are plates, and the tw
 gripper's fingers.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# The robot gets 32 × 32 pixels and a sentence
+@figure What the robot sees
+*put the red block on the blue plate* → an **action**: `(x, y, grip)`
+Notes: Point at the white fingers, and at the dim plates. The robot also knows its gripper's state,
+but only the pixels say where the objects are. Ask: is red enough to find the object? Is block? An
+action names a point to travel toward, and whether to close. All three numbers run from −1 to 1.
+"""
+
 # %% [markdown]
 """
 The gripper's **state** is four numbers: its own x and y, whether it is closed, and whether it holds
@@ -91,6 +119,16 @@ $\lfloor\ \rfloor$ mean "round down".
 $$b = \left\lfloor \frac{a + 1}{2}\,B \right\rfloor \qquad \hat a = \frac{b + 0.5}{B} \times 2 - 1$$
 """
 
+# %% [markdown] tags=["slide"]
+r"""
+# A number becomes an id by falling into a bin
+@figure draw.binning
+@equation \lfloor
+Notes: A GPT chooses from a list, but x can be any number. Follow 0.3 down into its bin, and out
+again at the centre. Work the left formula on the board, with eight bins. Ask: how large can the
+error be? Half a bin.
+"""
+
 # %% [markdown] exercise="15-to-bins"
 """
 Return each value's bin, counted from 0. The value 1, and anything out of range, goes to the nearest
@@ -110,6 +148,14 @@ def to_bins(values, bins):
 """
 Shifting and halving gives the share of the way along, and multiplying by `bins` counts that in
 bins. Without the clip, an x of exactly 1 would get the next id, which means something else.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Put each value in its bin
+@exercise 15-to-bins | sentences=1-2
+Notes: When they have finished, ask what the plain formula does with a value of exactly 1. It gives
+a bin that does not exist, whose id would mean something else.
 """
 
 # %%
@@ -210,6 +256,25 @@ The expert puts the red block on the blue plate. Above each frame is its action,
 that action's `(x, y)`.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# A control loop: observe, choose, move, and observe again
+@figure draw.views(shown_run.frames | crop=0,0,75,50
+A **policy** turns an observation into an action, `(x, y, grip)`.
+Notes: These are the first three steps of a scripted expert, which reads the true positions. Follow
+the dot: first on the block, then on the plate. Point at the third number, the grip, and ask where
+it changes and why.
+
+# Close the loop
+@exercise 15-control-loop | sentences=none
+1. Reset the table
+2. Give the **policy** the newest observation
+3. Step with its action, and **repeat** until the episode is over
+Notes: The loop is called closed because each choice sees the result of the last. The notebook also
+asks them to move an object in mid-run. Ask: does an episode that has ended mean a task that is
+done? No, it can end in failure.
+"""
+
 # %% [markdown]
 """
 What does rounding to bins cost? The gripper must close within 0.16 of an object's centre. We put
@@ -233,6 +298,16 @@ done = {bins: success_rate(binned_expert(bins), episodes=50) for bins in [4, 6, 
 for bins, share in done.items():
     print(f"{bins:>2} bins: worst error {1 / bins:.3f}, tasks done {share:.0%}")
 
+# %% [markdown] tags=["slide"]
+"""
+# How coarse can the bins be?
+The gripper must close within **0.16** of an object's centre.
+The table runs from −1 to 1. We round the expert's own actions.
+@predict smallest number of bins
+Notes: Let them work out the width of one bin, and from that the worst error. Then take a vote on
+the three numbers. Remind them that x and y are both rounded.
+"""
+
 # %% [markdown] tags=["reveal"]
 """
 Eight are about enough. The worst error is half a bin in x and in y. With 8 bins, both must be almost
@@ -242,6 +317,16 @@ robots often have 256.
 
 # %% tags=["claims"]
 assert done[4] < 0.5 and done[6] < 0.9 < done[8] and done[32] == 1
+
+# %% [markdown] tags=["slide"]
+"""
+# Eight bins are about enough
+@output def binned_expert
+- We take **32** bins for x, **32** for y and **2** for the grip
+- Their ids follow those of the words, in **one vocabulary**
+Notes: Run down the errors, and find where they fall below 0.16. The success rate jumps there. Real
+robots often have 256 bins. That solves the first problem on the board: a movement is three ids.
+"""
 
 # %% [markdown]
 """
@@ -299,6 +384,16 @@ draw.sequence(patches, tokens[:8], tokens[8:])
 """
 The expert's first step as a sequence. Everything up to the state is the prompt, and the action is
 its continuation. The last token is predicted but never read, so 27 vectors go in.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Picture, words and action make one sequence
+@figure draw.sequence
+Each 8 × 8 **patch** is flattened and projected: it needs no id.
+Notes: Ask: how many tokens if each pixel were one? 1,024. So we cut 16 patches, as a Vision
+Transformer does. Find the red block among them. Everything up to the state is the prompt, and the
+action is its continuation. Follow the three arrows: only those predictions are in the loss.
 """
 
 # %% [markdown] exercise="15-input-sequence"
@@ -372,6 +467,16 @@ patch's pixels together. All four parts are equally wide, so the blocks need not
 which. The positional embedding says where a patch came from.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Build the input sequence
+@exercise 15-input-sequence | sentences=none
+@figure draw.network | crop=0,60.5,90.7,100 | alt=The four inputs, joined into one sequence.
+Notes: Read the four branches from the bottom. Outlines is a small given network that sees only
+brightness. The pink arrow adds the state to the action's tokens. Ask: why must all four be 64 wide?
+So that the blocks need not know which is which.
+"""
+
 # %%
 InputSequence = use("15-input-sequence")
 
@@ -388,6 +493,15 @@ draw.network(vocabulary.size, embed_dim=64, num_blocks=2)
 # %% [markdown] tags=["caption"]
 """
 The robot's network, read from the bottom. The shapes leave out the batch axis.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# The rest of the network is your GPT
+@figure draw.network | crop=0,0,100,60.5 | alt=Two causal blocks, layer norm, and logits for x, y and the grip.
+Notes: Read from the bottom, where the 27 vectors of the sequence come in. Ask the class to find
+anything that is made for robots. There is only one choice: we keep the last three positions, which
+predict x, y and the grip.
 """
 
 # %%
@@ -459,6 +573,30 @@ puts some of *our* knowledge into it, and we will measure what each one gains.
 | **Attention loss** | An extra, or **auxiliary**, loss: $-\log$ of the last block's attention weight on the patch that the expert aims at. |
 | **Curriculum** | Easy tasks first: the first tenth of training has only pick-ups. |
 | **Soft targets** | The bins beside the right one get some probability, so a small error costs less. |
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# Behaviour cloning is next-token prediction
+@equation L = -\log
+- Show an observation $o$, and predict the **expert's action**
+- The danger: one mistake leads where the expert has **never been**
+- So each demonstration starts with the gripper **anywhere**
+Notes: This is lesson 12's cross-entropy, with teacher forcing, on three tokens. Point at what
+stands after each bar. Ask: if you learned to drive only by watching a perfect driver, what would
+you do on the grass? That is distribution shift.
+
+# With two minutes to train, we add four aids
+| Aid | What we give the model |
+|---|---|
+| **Hand-set start** | Useful starting weights, in place of random ones |
+| **Attention loss** | A penalty for not looking at the expert's patch |
+| **Curriculum** | Easy tasks first |
+| **Soft targets** | Some credit for the bins beside the right one |
+Each puts in **our** knowledge, so we must measure what it gains.
+Notes: Large robot models can see and read before they start. Ours cannot. For soft targets, which
+are an exercise, ask: to cross-entropy, is bin 6 nearer to bin 5 than bin 30 is? No. Leave the four
+names on the board for a later vote.
 """
 
 # %% [markdown] exercise="15-soft-targets"
@@ -604,6 +742,18 @@ Whatever the model believes, the slice makes the result an action. And each choi
 before the next, so y is chosen knowing x. The last experiment shows why that matters.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Write the action, one token at a time
+@exercise 15-choose-action | sentences=none
+- Choose greedily, but only among **that dimension's ids**
+- Feed each choice **back** before the next
+- Return the centres of the chosen bins
+Notes: Ask: what should the gripper do if the most probable token for x is the word red? That is why
+we restrict the choice. Ask them to remember that y is chosen knowing x: the last experiment shows
+why.
+"""
+
 # %%
 choose_action = use("15-choose-action")
 
@@ -642,6 +792,15 @@ The same run as still frames. The dot is the point that the policy wrote.
 # %% tags=["claims"]
 lesson.claim(run.success and run.disturbed_at == 1, "The policy follows the moved block.")
 
+# %% [markdown] tags=["slide"]
+"""
+# Move the block, and the trained policy follows it
+@figure draw.views(run.frames
+Notes: Compare the first two frames: we moved the red block, and the dot moved with it. No object
+ever jumped in training. Ask: so why does it cope? It has no memory, and so no plan to give up. The
+notebook plays this run as an animation.
+"""
+
 # %% [markdown]
 """
 It never saw an object jump in training. But it has no memory, and so no plan to give up: each step
@@ -674,6 +833,16 @@ HELD_OUT
 a green ring. Will it find one?
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Does it really read?
+Three objects were on the table in training, but **never asked for**:
+@output HELD_OUT
+@predict Will it find one
+Notes: One good run proves little. Take a vote: nearly always, usually, or hardly ever. Then ask for
+controls: how would you show that the policy uses the words at all? And the picture?
+"""
+
 # %% tags=["varies"]
 count, black = lesson.budget(100, quick=2), np.zeros((32, 32, 3), "uint8")
 scores = {
@@ -702,6 +871,17 @@ lesson.claim(min(list(scores.values())[:2]) > 0.85, "It does nearly all the ordi
 lesson.claim(scores["Held-out objects"] > 0.55, "It usually finds a held-out object.")
 lesson.claim(max(list(scores.values())[3:]) < 0.35, "It needs the instruction and the image.")
 
+# %% [markdown] tags=["slide"]
+"""
+# It needs both the words and the picture
+Tasks done:
+@output count, black =
+It **usually** finds an object that it was never sent to.
+Notes: Read the last three rows first: they are the controls. Then the held-out row, which varies
+most between training runs. The upper rows have 100 scenes and the controls 50, so a few points may
+be luck.
+"""
+
 # %% [markdown]
 """
 ### Where it looks
@@ -727,6 +907,17 @@ lesson.claim(
     np.array_equal(np.argmax(maps, axis=1), patch_of(np.array(list(objects.values())))),
     "In each panel the largest weight is on the object that was asked for.",
 )
+
+# %% [markdown] tags=["slide"]
+"""
+# Change the words, and it looks elsewhere
+@figure draw.spotlights | crop=0,0,75,50 | alt=One scene and three instructions. The patch with the most attention is framed.
+- The **words** shape the query, and the **pixels** shape the keys
+- Careful: our **attention loss** taught it to look there
+Notes: The scene is the same each time. The frame marks the patch with the largest weight, as the
+last block predicts x. The notebook also shows the weights below each scene. Ask: does this prove
+that it found the objects by itself? No: we shaped the map, and we chose the scene.
+"""
 
 # %% [markdown]
 """
@@ -766,6 +957,17 @@ scored on the same 200 development scenes. The results are stored.
 will plain training do?
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Which aid matters?
+**Hand-set start · attention loss · curriculum · soft targets**
+Leave out one at a time, or all four. Train for 1,000 steps.
+@predict Without which aid
+Notes: Take a vote among the four aids, and write down a few guesses for plain training, which has
+none. Each run has a quarter of the notebook's steps, and is scored on the same 200 development
+scenes.
+"""
+
 # %%
 runs = pd.read_csv(lesson.DATA / "robot_aids.csv")
 draw.aids(runs[runs["steps"] == 1000], ["tasks done", "looks at the right patch"])
@@ -785,6 +987,16 @@ task is done.
 
 The curriculum and the soft targets gain nothing that we can measure. The runs without the
 curriculum are even a little better, though two seeds cannot settle a few points.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Two aids matter, and two gain nothing that we can measure
+@figure draw.aids
+**No hand-set start**: it looks at the right patch, and still fails.
+Notes: Go down the left panel, and compare it with the vote. Then follow the row without the
+hand-set start across both panels. Ask: what would you have believed from its attention map alone?
+Then ask whether plain training is unable to learn, or only slow.
 """
 
 # %% [markdown]
@@ -813,6 +1025,16 @@ assert _looks.min()["no hand-set start"] > 0.9 and (_done.count() == 2).all()
 assert _done.mean()[["no curriculum", "no soft targets"]].min() >= _all
 assert 0.5 < _long["tasks done"] < _all and _long["looks at the right patch"] > 0.5
 
+# %% [markdown] tags=["slide"]
+"""
+# Plain training is slow, so the aids gain time
+@table drop(columns="training")
+With no aid and **four times the steps**, it does most tasks.
+Notes: The numbers are shares, from 0 to 1. Point at the last row: it has learned where to look,
+with no loss to tell it so. It is still below the aided run of 1,000 steps. Say that this is one
+seed, at a learning rate chosen with the aids.
+"""
+
 # %% [markdown]
 """
 ## Why a causal model, and not BERT?
@@ -829,6 +1051,18 @@ to head for is then either (0.5, −0.5) or (−0.5, 0.5):
 |---|---|---|
 | **x = −0.5** | 0 | 0.5 |
 | **x = 0.5** | 0.5 | 0 |
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# What if two actions are right?
+Half the demonstrations pass a pillar on the left, and half on the right.
+@table Share of demonstrations
+**Regression** outputs x and y as numbers, trained on the squared error.
+@predict Which point will regression
+Notes: Three tokens cost three passes, so why not output numbers, or all the tokens at once? Draw
+the pillar at (0, 0), and mark the two good points. Ask a volunteer to mark the point that
+regression will choose.
 """
 
 # %% [markdown] exercise="15-all-at-once"
@@ -894,6 +1128,25 @@ One inside the pillar. The squared error is least at the mean, and the mean of t
 bad one.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# The mean of two good actions is a bad one
+@figure draw.detours | crop=0,0,53.2,100 | alt=Regression aims inside the pillar. Predicting x and y at once often hits it.
+||
+- **Regression** averages the two ways
+- **All at once** takes the x of one way and the y of the other
+Notes: On the left, the point lies inside the pillar. On the right, a masked model draws x and y
+separately. Ask: each is right by itself, so what share of the pairs are wrong? Half: all four
+corners are equally likely. An exercise computes that for any table.
+
+# Choosing in turn picks one way, and keeps to it
+@figure draw.detours
+What matters: **each token is chosen knowing those before it**.
+Notes: Now add the two panels on the right. Once x is chosen, only one y fits. The masked model can
+work in turn too, but then it is no faster. Add that with only one right action every method works,
+and regression is the most exact.
+"""
+
 # %% [markdown]
 """
 This stored table has the success rate from 1,000 starts: the lowest and the highest of three seeds.
@@ -953,6 +1206,34 @@ Next, lesson 16 joins two stacks, to translate: the job that the Transformer was
 
 # %%
 progress("15")
+
+# %% [markdown] tags=["slide"]
+"""
+# The design carries over, but the real world is harder
+@table A flat table | rows=1-4
+RT-2 and OpenVLA also **read patches** and **write binned actions**.
+Notes: Ask which row they think is the hardest to cross. Add that real models have billions of
+parameters, pretrained on text and pictures, where ours has four aids made for this one task. What
+carries over is the design.
+
+# The sequence, the mask and the map
+@question 1
+@question 2
+@question 3
+Notes: Give three minutes, and then let neighbours compare. For the first two, go back to the
+picture of the sequence. The third is about the row without the hand-set start, and about our own
+attention loss.
+
+# Recap: one block, with new kinds of token
+- A picture enters as **patches**, and an action leaves as **bins**
+- **Behaviour cloning** predicts the expert's next token
+- A closed **control loop** corrects mistakes
+- Writing tokens **in turn** picks one of several right actions
+Next, in lesson 16: two stacks, joined to **translate**.
+Notes: Ask how the tagger, GPT, BERT and this robot differ. In three things: what becomes a token,
+who may attend to whom, and what is predicted. Remind them to report any aids, and to compare with
+plain training.
+"""
 
 # %% [markdown]
 """
