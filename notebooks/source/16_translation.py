@@ -13,6 +13,13 @@ weights. You can score its translations, and see which words it looks at as it w
 *About 65 minutes. The code runs in about 6 minutes, and downloads 4 MB.*
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# @title
+Notes: Say that this is the job that the Transformer was made for, in 2017. Nobody needs to know any
+Chinese today: every word that matters comes with its meaning.
+"""
+
 # %% tags=["imports"]
 import re
 import unicodedata
@@ -53,6 +60,28 @@ shared under CC BY 2.0 FR, and each row credits its authors. A source may have s
 We train on all of them, and score against the first, which is called the **reference**.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# A translator cannot give one tag for each word
+The **source**, word by word:
+@table 图书馆
+The **target**: *I'll wait for you at the library tomorrow.*
+A new order, and new words: this task is **sequence-to-sequence**.
+Notes: Read the English row aloud, and have the class make a sentence of it. Ask: what did you move,
+and what did you add? Tomorrow went to the end, and 'll, for and the are new. Leave both sentences
+on the board.
+
+# Today: a translator, from random weights
+1. Score a translation, and set a **baseline**
+2. Write the **decoder block**, which reads the source
+3. Train with **teacher forcing**
+4. Translate with **beam search**
+5. See where it **looks**, and where it **fails**
+Notes: They already have the encoder, and a GPT that writes one token at a time. Ask: what is
+missing between the two? A way for the writer to read. But first we must agree on how to tell a good
+translation.
+"""
+
 # %% tags=["download"]
 splits, data_name = lesson.load_or(load_tatoeba, load_practice_pairs, "Tatoeba")
 train, development, test = (pairs.assign(english=pairs["english"].str.lower()) for pairs in splits)
@@ -63,6 +92,18 @@ development, test = (
 print(f"{data_name}: {len(train):,} training pairs")
 print(f"{len(development)} development sentences, and {len(test)} test sentences")
 train.sample(3, random_state=0)
+
+# %% [markdown] tags=["slide"]
+"""
+# We learn from pairs of everyday sentences
+@output train.sample(3
+- **Source**: one token for each Chinese character
+- **Target**: lesson 11's BPE tokens
+- We score against one translation, the **reference**
+Notes: Volunteers wrote these pairs for Tatoeba, which shares them under CC BY 2.0 FR. Chinese has
+no spaces, and one character often has a meaning of its own. Ask: why not count the translations
+that match the reference exactly? Because many others are right too.
+"""
 
 # %% [markdown]
 """
@@ -111,6 +152,17 @@ is *train*. For $n = 2$:
 So the precision is 4 / 5, and the recall is 4 / 4.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Give credit for shared pieces: n-grams
+The model writes *trains*, and the reference is *train*.
+@table Its 2-grams
+**Precision**: 4 / 5 of what was written. **Recall**: 4 / 4 of the reference.
+Notes: An n-gram is a run of n neighbouring items, here two letters. Have the class list both sets
+before you read the table. Then ask them to swap the two words: the precision and the recall swap
+too.
+"""
+
 # %% [markdown] exercise="16-ngrams"
 """
 Return those three counts. The inputs are two strings, or two tuples of words, and slicing works on
@@ -133,6 +185,14 @@ def ngram_counts(written, reference, n):
 """
 `&` keeps the smaller of each n-gram's two counts. Without that limit, *the the the the* would get a
 perfect precision against any sentence with *the* in it.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Count the shared n-grams
+@exercise 16-ngrams | sentences=2-3
+Notes: When they have finished, ask: what precision should *the the the the* get, against a sentence
+that has one *the*? One in four. That is why a repeat counts only as often as both texts have it.
 """
 
 # %%
@@ -184,6 +244,18 @@ def scores(translations, references):
 Try them on one sentence. The first translation below is right, and the second says the opposite.
 """
 
+# %% [markdown] tags=["slide"]
+r"""
+# chrF counts characters, and BLEU counts words
+@equation \text{chrF}
+Precision $P$ and recall $R$, with more weight on **recall**.
+@equation \text{BLEU}
+Only **precisions**, and a penalty for too short a text.
+Notes: Both go from 0 to 100. chrF averages over runs of one to six characters, and BLEU uses runs
+of one to four words. Ask: how would you cheat on precision alone? Write very little. So c, the
+length written, is compared with r, the reference's.
+"""
+
 # %%
 tries = ["the train has already departed.", "the train has not already left."]
 rows = {each: scores([each], ["the train has already left."]) for each in tries}
@@ -193,6 +265,16 @@ pd.DataFrame(rows).T.round(1)
 assert (
     rows[tries[1]]["chrF"] > rows[tries[0]]["chrF"] and ngram_counts("trains", "train", 2)[0] == 4
 )
+
+# %% [markdown] tags=["slide"]
+"""
+# These scores know nothing of meaning
+The reference: *the train has already left.*
+@table tries = [
+Use them to compare **systems**, over hundreds of sentences.
+Notes: Ask which of the two is right, and then point at which has the higher chrF: the one that says
+the opposite. Its BLEU is 0 only because it shares no run of four words with the reference.
+"""
 
 # %% [markdown]
 """
@@ -239,6 +321,18 @@ The decoder writes one token at a time, as GPT does. But it must also read the s
 has a third step, **cross-attention**, between the two that you know.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# The baseline needs no model: copy the nearest sentence
+1. Find the training source that shares the most characters
+2. Copy **its** translation
+@output def copy_nearest
+Always good English, but the translation of **another sentence**.
+Notes: The search counts single characters and pairs of them. Ask why this scores so far above 0:
+many of Tatoeba's sentences are alike. Write the number on the board. Without it, we could not say
+whether our model's score is good.
+"""
+
 # %%
 draw.translator(embed_dim=128, vocab_size=2000)
 
@@ -246,6 +340,25 @@ draw.translator(embed_dim=128, vocab_size=2000)
 """
 The translator, read from the bottom. The encoder's output goes to every decoder block, as the keys and
 values of its cross-attention. Each of a block's steps has its own norm and residual connection.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# The left stack reads once, and the right one writes
+@figure draw.translator | crop=0,14.5,100,84
+Notes: The left stack is the encoder that they have, and reads the Chinese. The right one is the
+decoder, and writes the English. Cover its orange box with your hand: it is then a GPT. Now follow
+the orange line, which carries the encoder's output to every decoder block. That one connection is
+all that is new.
+
+# Cross-attention lets the target ask the source
+@figure draw.translator | crop=44,31,88,70.5 | alt=The decoder block, with cross-attention between causal self-attention and the feed-forward network.
+|| 62
+- **Queries** come from the target
+- **Keys** and **values** come from the source
+Notes: This is the decoder block, enlarged. It is their attention layer from lesson 04, with two
+inputs. Ask: with 10 source tokens and 7 target tokens, how many vectors come out? Seven: one for
+each query.
 """
 
 # %% [markdown]
@@ -261,6 +374,18 @@ The two attention layers are of one class, yours from lesson 04. They differ in 
 values come from, and in their masks.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# The decoder block has three steps
+@equation A = X +
+@equation B = A +
+@equation Y = B +
+$X$ is the target's vectors, and $C$ is the encoder's output.
+Notes: Each line reads a normalized copy, and adds its result, as in GPT. Ask: which line is new,
+and where does the source appear? Only in the second, as C. Then ask which tokens each attention may
+see.
+"""
+
 # %%
 draw.masks(["[START]", "i", "wait", "for", "you"], ["I", "wait", "you", "[PAD]"])
 
@@ -268,6 +393,15 @@ draw.masks(["[START]", "i", "wait", "for", "you"], ["I", "wait", "you", "[PAD]"]
 """
 Who may attend to whom, with the Chinese words shown by their meanings. A target token may not see
 later targets, because those are what it must predict. It may see the whole source, except the padding.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Hide the target's future, but none of the source's words
+@figure draw.masks
+Notes: Take the row of *wait* across both panels. On the left it may not see *for*, which is what it
+must predict. On the right it sees the whole source, except the padding. Point out that the right
+mask need not be square.
 """
 
 # %%
@@ -322,6 +456,17 @@ class DecoderBlock(layers.Layer):
 """
 Attention gives one output for each *query*. The queries come from the target, so the result can be
 added to it, whatever the source's length.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Write the decoder block
+@exercise 16-decoder-block | sentences=none
+- Make **two** attention layers, **three** norms and two dense layers
+- In `call`, write the three equations
+- Give each attention **its own mask**
+Notes: Leave the equations on the board. A mask has the axes batch, queries and keys. Ask: why does
+the target's padding need no mask? It comes last, so the causal mask already hides it.
 """
 
 # %%
@@ -386,6 +531,19 @@ something to read. `[END]` teaches the model when to stop.
 | **target** | i | wait | . | `[END]` | 0 |
 """
 
+# %% [markdown] tags=["slide"]
+r"""
+# Teacher forcing trains every position in one pass
+@equation \prod_t
+| input | `[START]` | `i` | `wait` | `.` | `0` |
+|---|---|---|---|---|---|
+| **target** | `i` | `wait` | `.` | `[END]` | `0` |
+The input is the **reference**, moved one place by `[START]`.
+Notes: The formula is GPT's, with the source x added after the bar. Read the table by columns: given
+the upper token and those before it, predict the lower one. Ask: how does the model learn to stop?
+From [END]. The zeros are padding, and are not in the loss.
+"""
+
 # %% [markdown] exercise="16-teacher-forcing"
 """
 Make those two rows for each translation of a batch, as two NumPy arrays of whole numbers. Pad both
@@ -410,6 +568,16 @@ def teacher_forcing(translations, start_id, end_id):
 """
 `[END]` follows each row's own last token, before any padding. It is never an input, because nothing is
 predicted after it.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Make the inputs and the targets
+@exercise 16-teacher-forcing | sentences=none
+- Make both rows for **each translation** of a batch
+- Pad them with **0** at the end
+Notes: The two rows are those of the last slide. Have them write a batch of two translations of
+different lengths on paper first. Ask: where does [END] go in the shorter one? Before its padding.
 """
 
 # %%
@@ -500,6 +668,15 @@ Made-up probabilities. Greedy decoding takes *the*, and ends with 0.5 × 0.4 = 0
 also keeps *a*, and finds a text with 0.4 × 0.9 = 0.36.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# The likeliest first token can begin a worse sentence
+@figure draw.beam
+Notes: After training there is no reference, so the model continues its own tokens. These
+probabilities are made up. Follow the orange path first: greedy decoding takes *the*, and never
+takes it back. Ask the class to find a larger product. We only had to keep a second beginning.
+"""
+
 # %% [markdown]
 r"""
 We cannot try every sentence: there are $2000^{10}$ of ten tokens. **Beam search** keeps only the best
@@ -507,6 +684,18 @@ few beginnings. They are the **beam**, and their number is its **width**. A prod
 probabilities would round to 0, so we add their logarithms:
 
 $$\text{score}(y) = \sum_t \log p(y_t \mid y_1, \ldots, y_{t-1}, \, x)$$
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# Beam search keeps the best few beginnings
+@equation \text{score}(y)
+1. **Extend** every beginning by every token
+2. **Rank** all the extensions together
+3. **Keep** the best few: their number is the beam's **width**
+Notes: Ask: why not try every sentence? With 2,000 tokens, there are 2,000 to the tenth power of
+length ten. We add logarithms, because a long product would round to 0. Ask: what is a beam of width
+1? Greedy decoding.
 """
 
 # %% [markdown] exercise="16-beam-search"
@@ -547,6 +736,16 @@ def beam_search(next_log_probs, end_id, width, max_length):
 """
 All the extensions compete in one ranking, so one good beginning can fill the whole beam. With a width
 of 1, this is greedy decoding.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Write beam search
+@exercise 16-beam-search | sentences=none
+- A candidate is a pair: `(score, ids)`
+- One that reaches `end_id` is **finished**, and leaves the beam
+Notes: Have them run the tree of *the* and *a* by hand first, with a width of 2. Warn them to rank
+the whole array, and not each row: one good beginning may fill the whole beam.
 """
 
 # %%
@@ -600,6 +799,17 @@ def as_text(ids):
 for score, ids in sorted(next(candidates([example], width=4)), reverse=True):
     print(f"{score:6.2f}  {as_text(ids)}")
 
+# %% [markdown] tags=["slide"]
+"""
+# Every token lowers the score, so short texts win
+Four candidates for *I'll wait for you at the library tomorrow*:
+@output def as_text
+**Length normalization**: take the highest **mean** over the tokens.
+Notes: These are the trained model's own candidates, with their sums. Ask the class to choose the
+best translation, and then to see whether it has the best score. Each logarithm is negative, so
+leaving words out is rewarded. The mean need not rescue this one sentence, so we measure it on many.
+"""
+
 # %% [markdown]
 """
 Which candidate should win? Every token makes the score lower, so the highest *sum* favours short
@@ -631,6 +841,15 @@ table["words"] = [sum(len(words(text)) for text in texts) for texts in written.v
 print(f"The references have {sum(len(words(text)) for text in references):,} words.")
 table.round(1)
 
+# %% [markdown] tags=["slide"]
+"""
+# How much does a better search buy?
+@predict How many points of chrF
+Same model, same development sentences. Only the search changes.
+Notes: Take a vote on the three numbers. Ask one voter from each side for a reason. Remind them that
+the scale goes from 0 to 100, and point at the baseline on the board.
+"""
+
 # %% [markdown]
 """
 Could a gap be luck? We use lesson 08's bootstrap: draw the sentences again and again, and score both
@@ -661,6 +880,17 @@ greedy decoding does, but they are shorter, and leave things out. A better searc
 model does not know.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# The beam gains only a point or two
+@table asked, references =
+@output gain(written[
+A better search cannot add what the model does not know.
+Notes: Point at the column of words: the highest sum writes the fewest. Most of the gain comes from
+taking the mean. The interval is lesson 08's bootstrap, for the last row against the first. Ask: how
+near does it come to 0?
+"""
+
 # %% [markdown]
 """
 ## The test
@@ -687,6 +917,17 @@ systems["your translator"] = translate(test["chinese"])
 gain(systems["your translator"], systems["copy the nearest sentence"], test["english"])
 results = pd.DataFrame({name: scores(texts, test["english"]) for name, texts in systems.items()}).T
 results.round(1)
+
+# %% [markdown] tags=["slide"]
+"""
+# On the test, it beats the baseline by over ten points
+@table results.round(1)
+@output results.round(1)
+That took **a few minutes** of training, from random weights.
+Notes: We chose the beam and the mean on the development sentences, and only now use the test. Ask:
+what luck does the interval leave out? The seed's, since we trained once. Warn that these scores
+cannot be compared with a paper's: our sentences are short and easy.
+"""
 
 # %% [markdown]
 """
@@ -720,6 +961,16 @@ rows = zip(ids, by_word, strict=True)
 favourite = {as_text([id]): list(starts)[weights.argmax()] for id, weights in rows}
 lesson.claim(all(favourite.get(w) == w for w in ("wait", "library")), "These find their words.")
 
+# %% [markdown] tags=["slide"]
+"""
+# Nobody told it which word goes with which
+@figure draw.alignment
+Notes: This is the last cross-attention, for the sentence on the board. Read the rows of *wait* and
+*library*: each finds its own word, though the orders are opposite. That is a word alignment. Then
+read *for* and *the*, which have no partner. Warn that a word with more characters collects more
+weight.
+"""
+
 # %% [markdown]
 """
 *Wait* and *library* each look most at their own Chinese word, though the two languages put them in
@@ -742,6 +993,16 @@ by_length = pd.DataFrame(
 by_length.index, by_length.columns.name = list(systems), "chrF, by source characters"
 print("Sentences:", {name: int(rows.sum()) for name, rows in groups.items()})
 by_length.round(1)
+
+# %% [markdown] tags=["slide"]
+"""
+# Longer sentences are harder
+@table by_length.round(1)
+- Training has **few** long sentences
+- Each added word is one more place to go wrong
+Notes: Read the translator's row from left to right. Then read the baseline's: it falls too, so part
+of this lies in the data. Ask the class what else they would try, in order to break a translator.
+"""
 
 # %% [markdown]
 """
@@ -774,6 +1035,16 @@ lesson.claim(results["chrF"].iloc[1] >= 46, "The test chrF is 46 or better.")
 lesson.claim(np.ptp(results["chrF"]) > 10, "It beats the baseline by over ten points.")
 lesson.claim((by_length["more"] < by_length["up to 7"]).all(), "Longer sentences are harder.")
 
+# %% [markdown] tags=["slide"]
+"""
+# It never says that it does not know
+@table meanings = { | rows=2,4,5,7 | columns=2,3
+It fails on **rare words**, **numbers**, **names** and **new subjects**.
+Notes: We wrote these sentences to be hard. Have the class name each kind of mistake. The name is
+made of the characters for king, small and red. Ask: which of the mistakes would you notice, if you
+could read only the right column?
+"""
+
 # %% [markdown]
 """
 Your run's mistakes may differ from ours, but look for these kinds:
@@ -798,6 +1069,33 @@ Next, [lesson 17](17_todays_block.ipynb) goes from this block of 2017 to the one
 
 # %%
 progress("16")
+
+# %% [markdown] tags=["slide"]
+"""
+# Shapes and masks
+@question 1
+@question 2
+@question 3
+Notes: Allow three minutes, alone and on paper, and then let neighbours compare. For the second
+question, go back to the table of teacher forcing, and ask where each target can be found in the
+input row.
+
+# The limits of a beam
+@question 4
+@figure draw.beam
+Notes: This tree has a beam of 2. Ask what a beam of 1 would have lost. Then ask: with other
+numbers, could the best sentence begin with the word that was dropped?
+
+# Recap: read once, then write token by token
+- **Cross-attention**: the target's queries read the source
+- **Teacher forcing** trains on the reference's tokens
+- **Beam search** keeps several beginnings
+- Compare **chrF** with a baseline, and read translations too
+Next, in lesson 17: from this block of 2017 to **today's**.
+Notes: Have the class name the decoder block's three steps, in order. Say that this is nearly the
+model of the 2017 paper, which was larger and learned from millions of pairs. Set the decoder block
+and beam search as homework.
+"""
 
 # %% [markdown]
 """
