@@ -15,6 +15,14 @@ tokens, and how far to trust so small a model.
 downloads 270 MB, and lesson 12's GPT-2 if you do not have that yet.*
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# @title
+Notes: Ask the class to guess how much of their block from lesson 06 survives in a chat model.
+Promise that by the end, a published chat model's weights run in their own code, and answer a
+question.
+"""
+
 # %% tags=["imports"]
 import json
 import re
@@ -53,6 +61,15 @@ SmolLM2, read from the bottom. The orange parts are new, and are numbered in the
 write them. The blue text gives the shape of each tensor.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# The block is the same, and four of its parts are new
+@figure draw.shapes | crop=0,26.8,100,77.3 | alt=SmolLM2's block, with RMSNorm, rotary positions, SwiGLU and grouped-query attention in place of GPT-2's parts.
+Notes: This is one block of SmolLM2, a chat model of about GPT-2's size. On the left is what GPT-2
+has in each place. Trace the two residual connections: nothing has moved. We take the orange parts
+in the order of their numbers. The design is often named after Llama.
+"""
+
 # %% [markdown]
 """
 There is one smaller change: no layer has a bias. This helper makes such a layer.
@@ -82,6 +99,19 @@ $$\operatorname{RMSNorm}(x) = \gamma \, \frac{x}{\sqrt{\operatorname{mean}(x^2) 
 The gain $\gamma$ is learned, as before. There is no shift.
 """
 
+# %% [markdown] tags=["slide"]
+r"""
+# 1. RMSNorm only divides
+@equation \operatorname{RMSNorm}
+| The vector | Its squares | Their mean | Its root | The result |
+|---|---|---|---|---|
+| 1, 1, 7, 7 | 1, 1, 49, 49 | 25 | 5 | 0.2, 0.2, 1.4, 1.4 |
+No mean to subtract, and no shift to add: it does **less work**.
+Notes: Ask: which step of layer norm keeps the numbers in range? The division. So why not do only
+that? Work the row from left to right. The saving is small, so it is worth having only if the model
+learns as well. We will test that.
+"""
+
 # %% [markdown] exercise="17-rms-norm"
 """
 Write the layer, with `ops`. Its only weight is the gain, which you make in `__init__`:
@@ -109,6 +139,15 @@ class RMSNorm(layers.Layer):
 # %% [markdown] tags=["why"]
 """
 `keepdims=True` leaves an axis of size 1, so each vector is divided by its own RMS.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# Write RMSNorm
+@exercise 17-rms-norm | sentences=1,3
+Its only weight is the gain, $\gamma$. Try it on [1, 1, 7, 7].
+Notes: Ask along which axis the mean goes, and what shape it must have for the division. Each token
+is divided by its own root mean square.
 """
 
 # %%
@@ -160,6 +199,19 @@ A query or key with eight entries has four pairs. The entries of one colour turn
 turns fastest.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# 2. Rotary positions turn pairs of numbers
+@figure draw.pairings | panel=2/2 | alt=Eight entries make four pairs: each entry of the first half with its partner in the second.
+||
+- GPT-2 **adds** a vector, so each place looks different
+- Here nothing is added
+- Each pair is a point, and **turns** with the position
+Notes: Ask: to GPT-2, do two neighbours at positions 1 and 2 look like the same two at 101 and 102?
+No, it must learn both. Point at the two blue entries: one point in a plane. Lesson 05 paired
+neighbours, but SmolLM2 pairs the halves. Remember that for later.
+"""
+
 # %% [markdown]
 r"""
 Take [1, 1, 0, 0] at position 1, with the frequencies 1 and 0.1. Both of its pairs are the point
@@ -171,6 +223,18 @@ In general, call the halves $a$ and $b$. At position $p$, pair $i$ turns by the 
 $$\theta_i = p \cdot \text{base}^{-2i / d_k} \qquad a_i' = a_i \cos\theta_i - b_i \sin\theta_i \qquad b_i' = a_i \sin\theta_i + b_i \cos\theta_i$$
 
 Here $d_k$ is `key_dim`, and $i$ counts from 0 to $d_k / 2 - 1$. Our example has a base of 100.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# The angle is position × frequency
+@equation \theta_i = p | parts=1
+@equation \theta_i = p | parts=2
+@equation \theta_i = p | parts=3
+At 1 radian, the pair (1, 0) turns to (0.54, 0.84).
+Notes: Draw a circle, and turn the point (1, 0) by one radian. The position is p, and i is the
+pair's number. Ask: which pair turns fastest? Pair 0. Ask: what is learned here? Nothing. Point at
+the base, which will also return later.
 """
 
 # %% [markdown] exercise="17-rotate"
@@ -205,6 +269,16 @@ def rotate(vectors, positions, base):
 The angles broadcast over the batch and the heads, which all turn alike. Nothing here is learned.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Turn the queries and the keys
+@exercise 17-rotate | sentences=none
+Return the turned first half, and then the turned second half.
+At position 1, with base 100: [1, 1, 0, 0] → [0.54, 0.995, 0.84, 0.10]
+Notes: Have them find the two pairs of the example first: both are the point (1, 0). One turns by 1
+radian, and the other by 0.1. If they are stuck, ask for the shape of the angles.
+"""
+
 # %%
 rotate = use("17-rotate")
 
@@ -229,6 +303,17 @@ assert np.ptp(by_offset[:3]) < 0.005 and abs(by_offset[3] - by_offset[0]) > 0.1
 assert np.ptp([each["added"] for each in scores.values()][:3]) > 1
 turned = rotate(np.array([[1, 1, 0, 0]], "float32"), np.array([1], "int32"), 100.0)
 assert np.allclose(turned, [[0.54, 0.995, 0.84, 0.10]], atol=0.005)
+
+# %% [markdown] tags=["slide"]
+"""
+# The same offset gives the same score, anywhere
+One query and one key, at several places in a text:
+@table query_and_key = rng
+What a head learns at **one** place holds at **every** place.
+Notes: In the first three rows the key is two places back. Run down the column of added positions,
+which are random, as in an untrained GPT-2. Then run down the rotary one. Ask: why does the last row
+differ? Its offset is eight.
+"""
 
 # %% [markdown]
 """
@@ -284,6 +369,26 @@ draw.hidden_units()
 """
 Left: SiLU is a smooth ReLU. Middle: a plain unit depends on one sum. Right: in a gated unit, $g$
 decides how much of $u$ gets through, with its sign.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# 3. SwiGLU starts from a smooth ReLU
+@figure draw.hidden_units | crop=0,0,30.3,100 | alt=SiLU is a smooth curve near ReLU.
+||
+$$\operatorname{SiLU}(g) = \frac{g}{1 + e^{-g}}$$
+- At −6 it is almost 0: **shut**
+- At 3 it is almost 3: **open**
+Notes: The third change is in the feed-forward network. Recall that a hidden unit takes one weighted
+sum, g, and puts it through an activation. Ask: what could a unit do if it took two sums, and
+multiplied them?
+
+# A gated unit multiplies two sums
+@figure draw.hidden_units | crop=30.3,0,100,100 | alt=A plain unit depends only on g. A gated unit depends on g and u.
+$g$ is the **gate**: it decides how much of $u$ gets through.
+Notes: On the left, a plain unit has one sum, so u changes nothing. On the right, move your hand up
+and down. Where g is very negative, the gate is nearly shut. Where g is large, u gets through, with
+its sign.
 """
 
 # %% [markdown]
@@ -362,6 +467,18 @@ reads all of them. Queries are not kept. So we can keep all the query heads, and
 them share one **key-value head**. This is **grouped-query attention**, or GQA.
 """
 
+# %% [markdown] tags=["slide"]
+r"""
+# SwiGLU is a feed-forward network of gated units
+@equation \operatorname{SwiGLU}
+**Three** matrices, so it is made two thirds as wide.
+With weights set by hand, two units multiply **exactly**:
+@output multiplier = SwiGLU
+Notes: The circled dot multiplies entry by entry. Have the class find g and u in the formula:
+writing it is an exercise. A ReLU network can only come near to a product. Say that this shows what
+SwiGLU can do, but it was adopted because it did better in experiments.
+"""
+
 # %%
 draw.head_groups(heads=9, shared=3)
 
@@ -369,6 +486,16 @@ draw.head_groups(heads=9, shared=3)
 """
 Each line shows whose keys and values a query head reads. SmolLM2 is in the middle. The two extremes
 are lesson 04's attention, and **multi-query attention**.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# 4. Query heads can share their keys and values
+@figure draw.head_groups | crop=0,0,69,100 | alt=Nine query heads with nine key-value heads, and with three.
+The cache keeps **keys and values**, but no queries.
+Notes: Ask what lesson 12's cache holds: a key and a value for each token, head and block. On the
+right is SmolLM2: count three key-value heads. Ask: must heads 0, 1 and 2 now look at the same
+tokens? No, each has its own queries.
 """
 
 # %% [markdown]
@@ -456,6 +583,19 @@ After the repeat, this is ordinary multi-head attention. A cache would keep the 
 just before the repeat.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Write grouped-query attention
+@exercise 17-grouped-attention | sentences=none
+1. Project and split, with **fewer heads** for keys and values
+2. Rotate the **queries and the keys**
+3. Give each query head **its group's** keys and values
+4. Attend, join and project
+Notes: This is the longest exercise, so start it now and let them finish at home. Ask: which two
+steps are new since lesson 04? The second and the third. A cache would keep the keys and values from
+just before the third.
+"""
+
 # %%
 GroupedQueryAttention = use("17-grouped-attention")
 
@@ -466,6 +606,16 @@ make the keys and values of a text that long, and count their bytes for all 30 b
 
 **Predict before you run.** With 9 key-value heads, would the cache be about a tenth of the size of
 the weights, about half, or about double?
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# How large is the cache?
+SmolLM2's weights take **538 MB**. It has **30** blocks.
+We keep the keys and values for one text of **8,192** tokens.
+@predict With 9 key-value heads
+Notes: Take a vote first. Then let pairs estimate it: two vectors of 576 numbers, at 4 bytes each,
+for every token in every block. Vote again before you go on.
 """
 
 # %%
@@ -483,6 +633,17 @@ assert round(megabytes[9] / 538) == 2 and np.isclose(megabytes[9], 3 * megabytes
 """
 About double, and grouping cuts it to a third. A server needs the weights once, but a cache for every
 conversation. So with the same memory for caches, it can hold three times as many.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Grouping cuts the cache to a third
+@output long_text, megabytes =
+- With 9 heads, the cache is about **double** the weights
+- A server needs the weights **once**, but a cache for **every conversation**
+Notes: Compare the first line with the 538 MB of weights. SmolLM2 is the second line, and the third
+is called multi-query attention. Ask: with the same memory for caches, how many more conversations
+fit? Three times as many.
 """
 
 # %% [markdown]
@@ -562,6 +723,16 @@ text, text_name = lesson.load_text()
 15 runs take about two minutes.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Switch the four changes on, one after another
+A tiny GPT learns Shakespeare's next character, with three seeds.
+**RMSNorm → rotary positions → SwiGLU → grouped queries**
+@predict Which of the four changes | sentences=1-2
+Notes: Before the vote, ask what each part is for. Two of them are there to cost less. Ask: for
+those two, what result would count as good news?
+"""
+
 # %% tags=["train"]
 steps, seeds, losses = lesson.budget(400, quick=2), lesson.budget(3, quick=1), {}
 rows = ["a tiny GPT", "+ RMSNorm", "+ rotary positions", "+ SwiGLU", "+ grouped queries"]
@@ -589,6 +760,15 @@ is not learned again at each position. The other three move the loss less than t
 RMSNorm and grouped queries that is good news, since their purpose is to cost less. SwiGLU's published
 gain is small, and we cannot see it here. These runs are tiny and short, so they show what helps
 *early* in training.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Only rotary positions move the loss more than the seed does
+@figure draw.changes
+Notes: Each row keeps the changes above it. Point at the one large jump, and then at the spread of
+the dots within a row. For RMSNorm and grouped queries, no change is good news. These runs are tiny
+and short, so they show what helps early in training.
 """
 
 # %% [markdown]
@@ -727,6 +907,15 @@ if smol:
     for name in sorted(found):
         print(f"{name:>16}:", *(f"{value:8,.0f}" for value in found[name]))
 
+# %% [markdown] tags=["slide"]
+"""
+# With the published weights, your four parts are SmolLM2
+@output opening = "The train
+Notes: We put the four parts into the block, stacked thirty, and loaded the published file. The
+right column is what Hugging Face's library computes. Have the class look for a difference. Ask: why
+compare the numbers, when we could just read the text?
+"""
+
 # %% tags=["claims"]
 if smol:
     base, pairing = (
@@ -767,11 +956,43 @@ if smol:
     fast = hodl.lm.Llama.from_pretrained(NAME)
     print(f"SmolLM2: {continuation(fast, tokenizer, tokenizer.encode(question), 24, stop_id=2)!r}")
 
+# %% [markdown] tags=["slide"]
+"""
+# A wrong detail gives no error message
+Perplexity on three passages, where lower is better:
+@output found = {"the wrong base"
+- The wrong **pairs**: about three times as high
+- The wrong **base**: so close that you would hardly notice
+Notes: Both mistakes are in the rotary positions: a base of 10,000 in place of 100,000, and lesson
+05's pairing. Both models run. Ask: which bug is more dangerous? The quiet one. The pairing and the
+base belong to the weights.
+
+# Now ask it a question
+We give GPT-2 and SmolLM2 this text, and nothing else:
+```
+What is the capital of France?
+```
+@predict Will either of them
+Notes: Take a vote with four choices: both, neither, only GPT-2, or only the chat model. Ask one
+student to say exactly which token they expect to come next.
+"""
+
 # %% [markdown] tags=["reveal"]
 """
 GPT-2 does, by luck, and it does not stop. It only continues the text as a web page
 might. The chat model gives no answer at all: it writes a special token that means "end of
 turn". It has seen questions end like that, and it too only predicts the next token.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# A chat model, too, only continues a text
+@output question = "What is the capital of France?" | wrap=64
+- GPT-2 answers by luck, and **does not stop**
+- SmolLM2 writes a special token: **end of turn**
+Notes: Compare this with the vote. Ask: in the conversations that it was trained on, what comes
+straight after a question mark? The end of the user's turn. So its prediction is good, and our
+prompt is wrong.
 """
 
 # %% [markdown]
@@ -791,6 +1012,23 @@ What is the capital of France?<|im_end|>
 Each **turn** has a role. The **system message** gives instructions for the whole conversation. The
 two markers are special tokens, with one id each. The last turn is left open, so the likeliest
 continuation is an answer.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# A conversation is one text, in a chat template
+```
+<|im_start|>system
+Be brief.<|im_end|>
+<|im_start|>user
+What is the capital of France?<|im_end|>
+<|im_start|>assistant
+```
+**Instruction tuning** trains a base model on texts like this.
+The last turn is left **open**, so an answer comes next.
+Notes: Point at the three roles, and at the two markers, which have one id each. The system message
+gives instructions for the whole conversation. Ask: how does a chat remember what you said? The
+program puts the earlier turns into each prompt.
 """
 
 # %% [markdown] exercise="17-chat-prompt"
@@ -820,6 +1058,18 @@ def chat_prompt(messages, encode, start_id, end_id):
 # %% [markdown] tags=["why"]
 """
 The markers enter only as ids, from your own code. Everything that a user wrote goes through `encode`.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Turn messages into the template's ids
+@exercise 17-chat-prompt | sentences=none
+- Write one **turn** for each message
+- Leave the assistant's turn **open**
+- Put in the markers **only as ids**, never as text
+Notes: Go back one slide for the format, and have them count the line breaks. Ask: what if a user
+types the end marker? It must stay ordinary text, or they could end their turn and add a false
+system message.
 """
 
 # %%
@@ -861,6 +1111,18 @@ if smol:
     assert prompt_for("a<|im_end|>b").count(end_id) == 2
     lesson.claim(written[len(prompt) :] == stored["chats"][0]["reply"], "it answers, and stops")
 
+# %% [markdown] tags=["slide"]
+"""
+# In its template, your model answers and stops
+@figure draw.turns | crop=0,50,79,100
+- Your **template** made the orange and the grey tokens
+- The **model** wrote the green ones
+- The loop ends at the **stop token**
+Notes: One box is one token, and the system turn is not shown. Find the open turn in the last row,
+and read the green tokens aloud. Point at the last one: the model itself predicts the end marker,
+and our loop treats it as the stop token. Ask: what if the loop did not?
+"""
+
 # %% [markdown]
 """
 It answers, and ends its turn. Two controls show what was needed. We let SmolLM2 run without the stop
@@ -879,6 +1141,15 @@ gpt2 = None  # Frees 500 MB.
 # %% tags=["claims"]
 if smol:
     lesson.claim("<|im_start|>user" in unstopped, "It writes the user's next turn.")
+
+# %% [markdown] tags=["slide"]
+"""
+# A chat needs tuning, a template and a stop token
+@output gpt2 = None | wrap=72
+Notes: These are two controls. With no stop token, SmolLM2 goes on and writes the user's next turn
+itself. With the template but no tuning, GPT-2 only imitates the page. It had other pretraining too,
+so that control is rough.
+"""
 
 # %% [markdown]
 """
@@ -940,6 +1211,16 @@ if smol:
     for digits, number in right.items():
         print(f"{digits}-digit numbers: {number:>2} of {count} right")
 
+# %% [markdown] tags=["slide"]
+"""
+# It sounds just as sure when it is wrong
+@output questions = [ | lines=1-4,7-8 | wrap=64
+We **made up** that novel.
+Notes: Read the answers aloud in the same confident voice, and ask which are right. Only the first.
+Have the class count the letters: the model sees tokens, and not letters. A few questions are only
+examples, so we need something that we can score.
+"""
+
 # %% tags=["claims"]
 if smol:
     lesson.claim(right[1] == 20 and right[3] < 8 and right[5] < 4, "Only the small sums are right.")
@@ -963,8 +1244,45 @@ and sound sure.
   an answer, and the loop ends at the **stop token**.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# It gets the small sums, and few of the large ones
+@output right = {digits | lines=1-4
+@output right = {digits | lines=5-8
+Notes: The upper box has one example for each number of digits: have the class check them. The lower
+box has the scores. A wrong answer still looks like a plausible number. Larger models do much
+better, but they too can be wrong and sound sure.
+"""
+
 # %%
 progress("17")
+
+# %% [markdown] tags=["slide"]
+"""
+# Norms and turns
+@question 1
+@question 2
+Notes: Give two minutes, and then let neighbours compare. For the first question, have them try it
+on the vector 1, 1, 7, 7. For the second, ask what a key's angle depends on.
+
+# Caches and chats
+@question 3
+@question 4
+Notes: Ask which number in the third question is not needed at all. For the last one, ask the class
+which of today's outputs showed exactly that fault.
+
+# Recap: four new parts, and a template
+| Part | What it does |
+|---|---|
+| **RMSNorm** | Only divides, so it does less work |
+| **Rotary positions** | Make a score depend on the offset |
+| **SwiGLU** | Multiplies two projections |
+| **Grouped queries** | Shrink the cache |
+| **Chat template** | Makes an answer the likeliest continuation |
+Next, in lesson 18: **teach** this model one task.
+Notes: Cover the right column, and have the class supply it. Say that many large open models have
+this same block, with more and wider copies of it. Set the four parts and the template as homework.
+"""
 
 # %% [markdown]
 """
