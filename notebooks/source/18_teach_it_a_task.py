@@ -13,6 +13,13 @@ LoRA layer that you wrote. You can also say what that costs, and when a small ta
 *About 65 minutes. The code runs in about 6 minutes, and needs lesson 17's download of 270 MB.*
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# @title
+Notes: Recall the job of lesson 01: find the slots in a flight question. Our taggers gave each word
+a label. Take a quick vote: will a chat model do that job better than their tagger?
+"""
+
 # %% tags=["imports"]
 import json
 import time
@@ -87,6 +94,19 @@ tags = "O O B-fromloc.city_name O B-toloc.city_name O B-depart_date.day_name"
 slots = slots_of(question, tags.split())
 slots
 
+# %% [markdown] tags=["slide"]
+"""
+# A chat model can write the slots as text
+*flights from boston to denver on monday*
+@output known = labelled
+1. First we only **ask** it to
+2. Then we **train** it, with LoRA
+3. Then we compare it with the **tagger**
+Notes: The model is lesson 17's SmolLM2. We turn ATIS's tags into a dictionary, from each slot's
+name to its value, and the model must write that as JSON. Ask: what does each of these characters
+cost, when a model writes one token at a time?
+"""
+
 # %% [markdown]
 """
 We could train on exactly that text. But every token costs time, in training and in use, so the
@@ -142,6 +162,18 @@ A tagger always returns one valid tag for each word. A language model returns *t
 anything. So the code that reads it must trust nothing.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# A better format takes under half the tokens
+@output for text in [question, json | lines=1
+@output for text in [question, json | lines=2 | wrap=77
+@output for text in [question, json | lines=3 | wrap=77
+**Short keys**, no spare spaces, and a **space before each value**.
+Notes: The boxes hold the question, the plain JSON, and ours. Each bar is a cut between tokens. Find
+*monday* in all three. Ask: in which answer is it cut as in the question? The last, because the
+space is part of the token. Now the model can copy the very same tokens.
+"""
+
 # %% [markdown] exercise="18-read-answer"
 """
 Turn the model's text back into slots. `json.loads` reads JSON, or raises `json.JSONDecodeError`.
@@ -176,6 +208,15 @@ def read_answer(text, full_names):
 # %% [markdown] tags=["why"]
 """
 Treating a single value as a list of one lets the same lines serve both cases.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# A model can write anything, so trust nothing
+@exercise 18-read-answer
+Expect broken JSON, unknown keys, and values that are not strings.
+Notes: A tagger always returns one valid tag for each word. Before they start, have the class call
+out texts that would crash a careless reader. Write those on the board as test cases.
 """
 
 # %%
@@ -216,6 +257,17 @@ sample = labelled(test.drop_duplicates("query").sample(lesson.budget(120, quick=
 asked, gold = list(sample), list(sample.values())
 print(f"{len(asked)} test questions from {data_name}, with {counts(gold)[:, 2].sum()} slots")
 
+# %% [markdown] tags=["slide"]
+r"""
+# We score pairs of a name and a value
+The model writes **3** pairs, and **2** are right. The gold answer has **4**.
+$$F_1 = \frac{2 \times 2}{3 + 4} = 57\%$$
+A pair is right only if **both** parts match exactly.
+Notes: Ask: why can we not use span F1? JSON does not say where in the question a value stands. We
+call this one slot-and-value F1. Writing is slow, so every method gets the same sample of test
+questions.
+"""
+
 # %% [markdown]
 """
 ## Just ask
@@ -224,6 +276,21 @@ The cheapest way to teach is to describe the task in the prompt. With no example
 **zero-shot prompting**. With a few solved examples before the question, it is **few-shot prompting**.
 We write the examples as earlier turns of the conversation, as if the model had answered well. No
 weight changes, so this is also called **in-context learning**.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# The cheapest way to teach is to ask
+| Role | Text |
+|---|---|
+| system | Copy the details of the flight question into JSON. … |
+| user | i need a morning flight from dallas |
+| assistant | `{"period":" morning","from":" dallas"}` |
+| user | *the real question* |
+**Zero-shot**: only the instruction. **Few-shot**: solved examples too.
+Notes: Point at the assistant's turn: we wrote it ourselves, as if the model had answered well. The
+instruction goes on to list the keys. Ask: which weights change? None. That is why it is also called
+in-context learning.
 """
 
 # %%
@@ -263,6 +330,15 @@ after 48 tokens, we close the JSON after its last whole value.
 examples, and with four?
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# How far does prompting get?
+@predict Lesson 09's tagger scores
+We even help: we write the opening `{"`, and close unfinished JSON.
+Notes: Have everyone write down two numbers from 0 to 100. Collect the lowest and the highest
+guesses on the board. Remind them of the model's size, and of its sums in the last lesson.
+"""
+
 # %% tags=["varies"]
 answers, opening = {}, '{"'
 print(asked[0])
@@ -282,6 +358,15 @@ lesson.claim(not smol or zero + 5 < few < 60, "Examples help, but prompting is f
 Both are far below the tagger. With no examples, the model goes down our list of keys, as above, and invents
 what the question does not give. Examples teach it to leave keys out, but it also copies values from
 them. So small a model cannot learn this task from a prompt.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Examples help, but prompting is far from enough
+@output answers, opening = | wrap=64
+Notes: Read the question at the top, and have the class mark each value below as right or invented.
+With no examples, the model goes down our list of keys. Examples teach it to leave keys out. Say
+that large models follow instructions far better.
 """
 
 # %% [markdown]
@@ -339,6 +424,23 @@ One training example; · is a space, and ↵ a line break. Only the green target
 prompt has no instruction and no examples now, because the task will be in the weights.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Instruction tuning: predict the next token of the answer
+@figure draw.example
+Only the green targets, the **answer**, count in the loss.
+Notes: This is lesson 12's training, on a conversation. Each target is the next input. Ask: why
+leave out the grey ones? The user will write the question. Point at the last green token, which
+teaches the model to stop. There is no instruction now: the task will be in the weights.
+
+# Mark the targets that belong to the answer
+@exercise 18-training-example | sentences=none
+The prompt is [5, 6, 7], the answer [8, 9], and the end of the turn 2.
+@table in the loss?
+Notes: Their function returns these three rows. Ask: the input 7 belongs to the prompt, so why is
+its column in the loss? Because its target is the answer's first token.
+"""
+
 # %% [markdown]
 r"""
 Call the set of green places $\mathcal{A}$. The loss is the mean cross-entropy over them:
@@ -347,6 +449,18 @@ $$\text{loss} = -\frac{1}{|\mathcal{A}|} \sum_{t \in \mathcal{A}} \log p(x_{t+1}
 
 The model still *reads* the question, since the green places attend to it. But the other places need
 no logits. That saves work, because each place's logits are 49,152 dot products.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# The loss is a mean over the answer's places
+@equation \text{loss} =
+- $\mathcal{A}$ is the set of the **answer's** places
+- The model still **reads** the question
+- The other places need **no logits**, which saves work
+Notes: Point under the sum, where only the green places of the picture are counted. Then point after
+the bar, where every earlier token still stands. One place's logits are 49,152 dot products. Writing
+this loss is an exercise of the notebook.
 """
 
 # %% [markdown] exercise="18-answer-loss"
@@ -393,6 +507,17 @@ So we freeze each kernel, and learn only a *change* to it. That helps only if th
 fewer numbers than the kernel. A column times a row does just that.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Training every weight is costly
+- Adam keeps **three more numbers** for each trained weight
+- For 135 million weights, that is **1.6 GB**
+- And each task needs its **own copy** of the model
+So **freeze** each kernel, and learn only a **change** to it.
+Notes: The three numbers are a gradient and two running averages. Ask: what have we gained, if the
+change is as large as the kernel? Nothing. We need a large matrix that is stored in few numbers.
+"""
+
 # %%
 down, up = np.array([[1], [2], [0], [-1]]), np.array([[3, 0, 1, -2, 1, 2]])
 row_names, column_names = [f"{a} ×" for a in down[:, 0]], up[0]
@@ -402,6 +527,16 @@ plots.matrix(down @ up, row_names, column_names, title="A column times a row", d
 """
 The 4 numbers of a column and the 6 of a row give 24. Every row of the result is a multiple of the
 same row, so this matrix has **rank** 1.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Ten numbers can make a matrix of 24
+@figure plots.matrix(down
+Every row is a multiple of one row: the **rank** is 1.
+Notes: The column is on the left, and the row is along the bottom. Have the class compute one cell.
+Ask: can every matrix be made like this? No. With r columns and r rows, the rank is at most r. LoRA
+assumes that one task needs only such a simple change.
 """
 
 # %% [markdown]
@@ -423,6 +558,16 @@ draw.lora(inputs=576, outputs=1536, rank=16)
 """
 LoRA of rank 16 on one of SwiGLU's projections. The kernel has 884,736 numbers. The two orange
 matrices have 33,792, which is under 4% of that.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# LoRA adds a narrow path beside the frozen kernel
+@figure draw.lora
+@equation y = x W
+Notes: Follow x along both paths. A takes it down to 16 numbers, and B takes those up again. Compare
+the areas: the orange matrices hold under 4% as many numbers as the grey one. Ask: why does B start
+at 0? So that training starts from the published model.
 """
 
 # %% [markdown] exercise="18-lora"
@@ -462,6 +607,17 @@ class LoRA(layers.Layer):
 """
 With `up` at 0 the change is 0, so training starts from the published model. `down` must not be 0 as
 well: each matrix's gradient is a product with the other, so neither would ever move.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Write the LoRA layer
+@exercise 18-lora | sentences=none
+@equation y = x W
+- `down` starts at **random**, and `up` at **zero**
+- Follow the **brackets**, so that no large matrix is made
+Notes: When they have finished, ask: why not start both matrices at zero? Each one's gradient is a
+product with the other, so neither would ever move.
 """
 
 # %%
@@ -546,6 +702,17 @@ One training step on one packed row, with each part's output shape in blue. The 
 `count` is the number of answer tokens in the row.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# We train about 2% of the parameters
+@figure draw.tuned_stack | crop=21.8,0,100,100
+@output LoRA layers. We train
+That saves much **memory**, but far less **time**.
+Notes: All seven projections of each upper block get a LoRA layer, and together these are the
+adapter. Follow the orange arrow back, and show where it stops. Then follow a token forward: it
+still goes through every frozen kernel.
+"""
+
 # %% [markdown]
 """
 Here is that figure as code. Each step trains on one row. The learning rate warms up, stays high for
@@ -585,6 +752,15 @@ The loss falls fast at first, and then slowly. Its axis is logarithmic. No examp
 questions that the model has not yet seen.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# We tune in one pass over about a thousand examples
+@figure draw.learning_curve
+Notes: We have only a few minutes, so we prefer short questions with a rare slot, and pack them into
+rows. Point out the logarithmic axis: the loss falls fast, and then slowly. Ask: could this fall be
+mere memorizing? No. No example comes twice, so each dot is on new questions.
+"""
+
 # %% [markdown]
 """
 ## Merge it
@@ -610,6 +786,16 @@ def merged_kernel(kernel, down, up, scale):
 # %% [markdown] tags=["why"]
 """
 $x W + s (x A) B = x (W + s A B)$. With an activation between $A$ and $B$, this would not hold.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Merge the two paths into one kernel
+@exercise 18-merge
+@equation y = x W
+Notes: The second path makes every projection a little slower. Have them work on paper first: can x
+be taken out of both terms? Then ask whether it would still work with an activation between A and B.
+It would not.
 """
 
 # %%
@@ -663,6 +849,17 @@ answers["tuned"] = extract(asked)
 answering = {"tuned": time.perf_counter() - started}
 print(f"Slot-and-value F1 on {len(asked)} test questions: {f1(counts(answers['tuned'])):.1f}")
 
+# %% [markdown] tags=["slide"]
+"""
+# Tuned and merged, it needs only the question
+@output The logits differ by | lines=2-3
+@output Slot-and-value F1 on
+Same **size** and same **speed** as the published model.
+Notes: The first line is all that the user's turn holds, with no instruction and no examples. The
+second is what the model wrote. Compare the score with the two from prompting. Ask: is that good? We
+need something to compare it with.
+"""
+
 # %% [markdown]
 """
 ## Beside the tagger
@@ -672,6 +869,15 @@ other is the control: it gets just the examples that SmolLM2 saw.
 
 **Predict before you run.** The tagger is about 450 times smaller, and starts with no knowledge of
 English. With the same examples, which of the two will score higher?
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# The chat model, or lesson 09's tagger?
+@predict The tagger is about 450
+The control: the tagger gets **only** the examples that SmolLM2 saw.
+Notes: Repeat the vote from the start of the lecture, and see who has changed sides. Ask one student
+from each side for a reason. We also train a second tagger, on all the questions.
 """
 
 # %% tags=["train"]
@@ -706,6 +912,15 @@ learn to spell each key and to copy each value. The tagger is built for this job
 for each word, and it is so quick that it can read its examples many times, with new values swapped in.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Tuning beats prompting, and the tagger beats both
+@figure draw.scores
+Notes: Go down the orange bars first, and then compare the tuned one with the blue bar just under
+it. SmolLM2 has one pass, and must learn to spell keys and copy values. The tagger only chooses a
+tag, and reads its examples many times. Each model was trained once.
+"""
+
 # %% [markdown]
 """
 A score is not the only thing that counts. We also compare the costs, and count the **invented
@@ -735,6 +950,16 @@ def costs(method, parameters, trained):
 table = {"tuned SmolLM2": costs("tuned", model.count_params(), trained)}
 table["tagger, all examples"] = costs("tagger, all examples", tagger.parameters, tagger.parameters)
 pd.DataFrame(table)
+
+# %% [markdown] tags=["slide"]
+"""
+# The tagger is also far cheaper, and cannot invent
+@table pd.DataFrame(table)
+But a language model can learn answers that are **not in the question**.
+Notes: Compare the times for one question. An invented value is one that is not in the question at
+all: a small hallucination. The tagger only points at words. Ask for tasks that a tagger cannot do:
+a date in another format, a summary, an SQL query.
+"""
 
 # %% tags=["varies"]
 for method in ["few-shot", "tuned"]:
@@ -770,6 +995,18 @@ chat template. Merging with a scale of 0 gives back the published model, which i
 **Predict before you run.** How many of the 20 will the tuned model give, as plain text?
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# We trained on flights. What else changed?
+We ask for 20 capital cities, in two ways:
+| In a chat | As plain text, with no template |
+|---|---|
+| What is the capital of France? | The capital of France is |
+@predict How many of the 20
+Notes: Say that the published model gives most of them, and that it is our control. Remind the class
+that its kernels were frozen, and that we trained only 2% as many numbers. Collect a few guesses.
+"""
+
 # %%
 capitals = """France Paris, Japan Tokyo, Italy Rome, Egypt Cairo, Kenya Nairobi, Peru Lima,
 Spain Madrid, China Beijing, Russia Moscow, Greece Athens, Cuba Havana, Norway Oslo, Poland Warsaw,
@@ -799,6 +1036,20 @@ lesson.claim(not smol or worse, "The tuned model gives fewer capitals, both ways
 """
 Far fewer than before, since nothing in the loss protected them. In a chat it now writes JSON, whatever
 we ask. The plain text shows that the damage goes beyond that format.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Learning one task harms others: catastrophic forgetting
+@output recalled = {} | lines=1 | wrap=34
+@output recalled = {} | lines=2 | wrap=34
+||
+@output recalled = {} | lines=3 | wrap=34
+@output recalled = {} | lines=4 | wrap=34
+Notes: Each box has a score, and the answer for France. Compare left with right. In a chat it now
+writes JSON, whatever we ask. The plain text shows that the damage goes beyond that format. Ask:
+what in the loss protected the capitals? Nothing. Give two remedies: mix general conversations into
+the training data, or use the adapter only for its task.
 """
 
 # %% [markdown]
@@ -850,6 +1101,19 @@ DPO's main part: an answer's log probability is your `answer_loss`, times minus 
 Try `extract` on anything. Neither of the last two cities was in our tuning examples.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# With many right answers, learn from preferences
+*Explain rain to a child*: it is easier to **compare** answers than to write one.
+| Method | How it uses the pairs |
+|---|---|
+| **RLHF** | Trains a reward model, and then seeks a high reward |
+| **DPO** | Raises the preferred answer's probability against the other's |
+Notes: This is an outlook: we do not run it. The names are reinforcement learning from human
+feedback, and direct preference optimization. Both usually follow instruction tuning, and compare
+the model with a frozen copy, to keep it from drifting far.
+"""
+
 # %% tags=["varies"]
 extract(
     [
@@ -875,6 +1139,31 @@ assert not [each for each in known if "zanzibar" in each or "quito" in each]
 
 # %%
 progress("18")
+
+# %% [markdown] tags=["slide"]
+"""
+# Count, and find the fault
+@question 1
+@question 2
+Notes: Give two minutes, alone and on paper. For the first question, have them write the shapes of
+both matrices. For the second, go back to the green targets.
+
+# Follow the gradient
+@question 3
+@question 4
+Notes: Let pairs argue these from the picture of the two paths. Ask them to trace the gradient with
+a finger, from y back to each of the orange matrices.
+
+# Recap: prompt first, then tune, and always compare
+- **Prompting** changes no weights
+- **Instruction tuning** puts the loss on the answer only
+- **LoRA** learns a low-rank change, which merges away
+- Check for **invented values** and for **forgetting**
+Next, in lesson 19: give the model **documents** to answer from.
+Notes: Ask: which would you use for flight questions tomorrow? For one narrow task with enough
+labels, a small tagger is hard to beat. Set the notebook's exercises as homework, and have them try
+questions of their own.
+"""
 
 # %% [markdown]
 """
