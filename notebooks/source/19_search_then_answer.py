@@ -15,6 +15,13 @@ search and the answers apart, and you can ask questions of your own files.
 360 MB, if you do not have them yet.*
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# @title
+Notes: Ask: could a chat model tell you what is in your own lecture notes? They are not in its
+weights, and nor is last week's news. But it can read. Today we train nothing.
+"""
+
 # %% tags=["imports"]
 import re
 import textwrap
@@ -54,6 +61,16 @@ The system that you will build. Two searches each give every passage a score. On
 reaches the chat model. We train nothing.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Search first, and put what you find in the prompt
+@figure draw.pipeline
+This is **retrieval-augmented generation**, or RAG.
+Notes: Ask: why not put all the documents in the prompt? They would not fit, and every token costs
+time. So we cut them into passages, and choose one. Follow the question from left to right. We build
+each box, and measure the two stages apart.
+"""
+
 # %% [markdown]
 """
 Our documents are **XQuAD**: 240 paragraphs from 48 Wikipedia articles. People wrote questions about
@@ -81,6 +98,17 @@ places 1, 1, 3 and 20. It is first for two of the four, and among the first thre
 So **recall at 1** is 50%, and **recall at 3** is 75%.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# XQuAD: find the right paragraph among 240
+@output example = min( | lines=3-4 | wrap=58
+@output example = min( | lines=6-7
+**Recall at k**: how often it is among the **first k**.
+Notes: This is XQuAD: people wrote questions about Wikipedia paragraphs, and marked the answers. It
+is shared under CC BY-SA 4.0. Half of the articles give the development questions, and half the
+test. Ask: which words of this question would you search for?
+"""
+
 # %% [markdown] exercise="19-recall"
 """
 Return the share of questions whose right passage is among the `k` with the highest scores. If scores
@@ -102,6 +130,15 @@ def recall_at(scores, right, k):
 """
 `argsort` puts the smallest first, so we sort minus the scores. `right[:, None]` broadcasts along
 each row.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Measure a search
+@exercise 19-recall
+Right passages in the places 1, 1, 3 and 20: what is recall at 1? At 3?
+Notes: Do the example aloud before anyone types: 50% at 1, and 75% at 3. If they are stuck, ask in
+which direction NumPy sorts.
 """
 
 # %%
@@ -158,6 +195,23 @@ length. The setting $k_1$ says how much repeats count, and $b$ how much length d
 usual values, 1.2 and 0.75.
 """
 
+# %% [markdown] tags=["slide"]
+r"""
+# Counting shared words chooses the wrong passage
+The question: *is the train late*
+@table the bus is late | columns=1,6
+The fault: *the* counts as much as *train*.
+Notes: This is our baseline. Have the class count the shared words in the first two rows. The bus
+wins. Ask: how could a program know that *train* matters more than *the*, with no dictionary? Count
+the passages that have each.
+
+# Give a rare word more weight
+@equation \text{idf} = \ln
+@table the bus is late | columns=1-5,7
+Notes: This is the inverse document frequency: n of the N passages have the word. Three have *the*,
+and only one has *train*, so compare their weights. Add up the first two rows. Now the train wins.
+"""
+
 # %%
 draw.bm25_curves(passages=240, k1=1.2, b=0.75)
 
@@ -165,6 +219,27 @@ draw.bm25_curves(passages=240, k1=1.2, b=0.75)
 """
 The two factors of BM25. A word that is in every passage counts almost nothing. One use in a passage
 of mean length gives a factor of 1, and no number of repeats reaches $k_1 + 1$.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# Repeats add less and less, and length lowers the score
+@figure draw.bm25_curves | panel=2/2 | alt=BM25's factor rises ever more slowly with a word's count, and is lower in a long passage.
+||
+- Saying *train* twice is better, but **not twice** as good
+- A **long** passage holds many words by luck
+Notes: Follow the blue line: one use gives a factor of 1. Ask: could a page that says train a
+thousand times win every search? No, it never reaches the dotted line. Then compare the three lines
+at one count.
+
+# BM25 joins rarity, repeats and length
+@equation \bar{L}
+$f$ is the word's count. $L / \bar{L}$ is the passage's length, against the mean.
+@output shared words: recall
+@output BM25: recall at 1 is | lines=2
+Notes: Have the class find the three ideas in the formula. The setting k1 says how much repeats
+count, and b how much length does. Then compare the two recalls, on the development questions. This
+formula is from the 1990s, and has no neural network.
 """
 
 # %% [markdown] exercise="19-bm25"
@@ -203,6 +278,17 @@ class BM25:
 """
 What does not depend on the question is worked out once. Where $f$ is 0 the word adds 0, so unknown
 words need no special case. `sorted` only makes the rounding the same in every run.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Write BM25
+@exercise 19-bm25 | sentences=none
+- In `__init__`, count the passages' words **once**
+- In `scores`, add up the formula over the question's words
+- A word that the question repeats counts once
+Notes: Go back one slide for the formula. Ask first: which of its parts do not depend on the
+question? They can test their class on the four passages about the bus and the train.
 """
 
 # %%
@@ -250,6 +336,15 @@ Mean pooling, from the bottom up. The axis of the tokens disappears, so a short 
 passage give vectors of one size.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# To compare meanings, make one vector for each text
+@figure draw.pooling
+Notes: Motivate it first: BM25 cannot know that a dog is a pet. Read from the bottom. Their BERT
+gives a vector for each token, and the mean makes one from many: that is pooling. Point at the
+padding, which has hidden states too. With a norm of 1, a dot product is a cosine.
+"""
+
 # %% [markdown] exercise="19-pool"
 """
 Write both equations, in NumPy, for a batch of texts.
@@ -273,6 +368,17 @@ def pool(hidden, mask):
 """
 Multiplying by False gives 0, so the padding adds nothing. The first division does not change the
 direction, so you may leave it out.
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# Pool the real tokens only
+@exercise 19-pool | sentences=none
+@equation \sum_p m_p
+$m_p$ is 1 at a real token, and 0 at padding.
+Notes: Do one by hand: [1, 4] and [5, 4] have the mean [3, 4], which becomes [0.6, 0.8]. Now add a
+padding vector, [3, −8], and ask for the mean again. Without the mask, a text's vector would depend
+on what else is in its batch.
 """
 
 # %%
@@ -338,6 +444,16 @@ Cosines between sentence embeddings. No question shares a word with any passage,
 to the one that answers it.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# With no word in common, each question finds its answer
+@figure draw.cosines
+The encoder learned this by **contrastive learning**: pick your partner by cosine.
+Notes: Ask what BM25 would put in these nine cells: only zeros. Then read each row, and find its
+largest cosine. The encoder is lesson 13's MiniLM. Its makers tuned it on about a billion pairs of
+texts, such as a question and its answer.
+"""
+
 # %% [markdown]
 """
 Does the padding really matter? We embed one question alone, and again in a batch with a long passage.
@@ -367,6 +483,16 @@ This is called **dense retrieval**.
 
 **Predict before you run.** MiniLM has 23 million parameters, and BM25 has two settings. Which has the
 better recall?
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Words, or meaning?
+We embed each paragraph, and rank them by their cosine with the question. This is **dense
+  retrieval**.
+@predict MiniLM has 23 million
+Notes: Take a vote. Before the second vote, remind them how the questions were made: people wrote
+them while they looked at the paragraph. Ask whom that helps.
 """
 
 # %% tags=["varies"]
@@ -452,6 +578,18 @@ misses = [np.sum(word_places > 1), np.sum(meaning_places > 1)]
 both_miss = np.sum((word_places > 1) & (meaning_places > 1))
 print(f"Not first: {misses[0]} questions by words, {misses[1]} by meaning, {both_miss} by both.")
 
+# %% [markdown] tags=["slide"]
+"""
+# BM25 wins, until each sentence gets its own vector
+@output BM25: recall at 1 is | lines=2
+@output one vector a paragraph
+@output index = Index(texts
+A paragraph says many things, and the mean **blurs** them.
+Notes: Compare the first two lines. The questions often use the paragraph's own words, and ask about
+only one thing in it. In the third line, a passage gets the score of its best sentence. We make
+these vectors once, and keep them in an index. Ask: do equal scores mean the same mistakes?
+"""
+
 # %% tags=["claims"]
 by_each = [recall_at(scores, right, 1) for scores in (by_paragraph, by_words, by_meaning)]
 lesson.claim(0.02 < by_each[1] - by_each[0] < 0.04, "BM25 wins by about three points.")
@@ -485,6 +623,25 @@ Half of each gives 0, 1, 0, −1. The passage that both searches like has won. T
 search**, and a weight $w$ says how much the meaning counts:
 
 $$\text{score} = (1 - w) \, z_\text{words} + w \, z_\text{meaning}$$
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# The two searches fail on different questions
+@output word_places, meaning_places = | lines=1,3-5,7-9
+- BM25 misses **another form** of a word: *septicemic*
+- The encoder makes little of a **rare name**
+Notes: These are each search's worst failure, among the questions that the other gets right. The
+first passage says septicemic, which to BM25 is simply another word. Point at the last number: few
+questions defeat both. Ask: so why not just add the two scores?
+
+# Standardize both scores, and then mix them
+@table Four passages | columns=1,2,5
+@equation z_\text{words}
+This is **hybrid search**. The weight $w$ says how much meaning counts.
+Notes: BM25's scores are much larger than cosines, and would decide alone. So subtract each row's
+mean, and divide by its standard deviation, as layer norm does. Have the class take half of each
+row: 0, 1, 0, −1. The passage that both like wins. Writing this is an exercise of the notebook.
 """
 
 # %% [markdown] exercise="19-mix"
@@ -525,6 +682,15 @@ draw.by_weight(recalls)
 """
 On the development questions, every mix beats both ends. The top is broad, so the exact weight matters
 little.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Every mix beats both ends
+@figure draw.by_weight
+Notes: Point at the two ends, and then at the broad top: the exact weight matters little. The
+vertical axis does not start at 0. Ask: may we report the highest point as our result? No. We chose
+it on these development questions, so it is too hopeful.
 """
 
 # %% [markdown]
@@ -580,6 +746,16 @@ user       Passage: (what the search found)
 ```
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# On the test, the mix is still best, by less
+@table test_right =
+@output test_right = | lines=2
+Notes: Read down the first column. Then compare the gain with its 95% confidence interval, which
+only just leaves out 0. The search is finished: it puts the right paragraph first about 19 times in
+20. Now the model must read it.
+"""
+
 # %% [markdown] exercise="19-prompt"
 r"""
 Return these messages as a list. As in lesson 17, each is a dict with a `"role"` and a `"content"`.
@@ -611,6 +787,21 @@ def make_messages(question, passage, system, examples):
 """
 One function lays out the examples and the real question, so the model sees one pattern, and continues
 it.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Show the model how to answer from a passage
+@exercise 19-prompt | sentences=none
+| Role | Content |
+|---|---|
+| system | Answer the question with one sentence from the passage. |
+| user | Passage: The bridge … Question: Who designed the bridge? |
+| assistant | The bridge was designed by Ada Moreno. |
+| user | Passage: *what we found* Question: *the real one* |
+Notes: A small model follows examples better than instructions, so we write the first turns
+ourselves. The real question must have the same layout as the examples. Their function must also
+work with no passage, for a control.
 """
 
 # %%
@@ -696,6 +887,17 @@ def answer_f1(answer, gold):
 whole passage. Precision stops that.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Score an answer by the words that it shares
+Gold: *Ada Moreno*. The model: *The designer was Ada Moreno.*
+@equation F_1 =
+Without *the*: precision **2 / 4**, recall **2 / 2**, so F1 is **0.67**.
+Notes: To call this answer wrong would be harsh. We drop capitals, punctuation, a, an and the. Ask:
+how would you cheat on recall alone? Copy the whole passage. Point out that a right answer in a
+whole sentence still gets a low F1.
+"""
+
 # %%
 answer_f1 = use("19-answer-f1")
 
@@ -706,6 +908,19 @@ the model know by itself? The **retrieved passage** is our system. The **right p
 what would a perfect search add? Writing is slow, so we take a random sample of the test questions.
 
 **Predict before you run.** Which stage loses more answers: the search, or the model?
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Ask each question three times
+| The model gets | This tells us |
+|---|---|
+| **no passage** | what it knows by itself |
+| the **retrieved** passage | how good our system is |
+| the **right** passage | what a perfect search would add |
+@predict Which stage loses more
+Notes: The first row is the control, and the last is an oracle. Take a vote. Then ask each side to
+sketch the three bars that they expect, if they are right.
 """
 
 # %% tags=["varies"]
@@ -753,6 +968,16 @@ score. But a perfect search would add almost nothing: even with the right passag
 answers lack the gold words. To improve this system, improve the model.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# The model is the weak stage, and not the search
+@figure draw.answer_scores
+Even with the right passage, **about half** of the answers lack the gold words.
+Notes: Use the right panel. From grey to green is what the search gives. From green to blue is what
+a perfect search would add: almost nothing. Ask: where would you spend next week? On the model. The
+black lines are 95% confidence intervals.
+"""
+
 # %% [markdown]
 """
 A score hides what the mistakes look like. So read some answers: here are the sample's first eight.
@@ -783,6 +1008,15 @@ So far, every question had an answer in the documents. But a search always puts 
 We made up the bakery in this question.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# A passage can help, and can also fail
+@table shown = sample | rows=7,6 | columns=1,3,4
+Notes: A score hides what the mistakes look like, so read some. The gold answers are 1279 and
+Gandhi. Have the class mark all four answers. Look for a made-up date, and for an answer that only
+repeats the question.
+"""
+
 # %% tags=["varies"]
 question = "Who founded the Blue Kettle bakery?"
 its_cosines = index.by_meaning(embed([question]))
@@ -803,6 +1037,17 @@ development questions. To see what it catches, we need questions that have no an
 hiding each question's paragraph, or its whole article.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# A search always puts something first
+We **made up** this bakery:
+@output its_cosines = | wrap=70
+So let the search **refuse**, when the highest cosine is low.
+Notes: Read the answer aloud. The passage has nothing to do with the bakery, and the model answers
+all the same: a hallucination. Ask: which number here could have warned us? The raw cosine.
+Standardized scores only compare passages with each other.
+"""
+
 # %% tags=["varies"]
 its_paragraph = np.arange(len(texts)) == right[:, None]  # (questions, passages)
 its_article = paragraphs["article"].to_numpy() == development[["article"]].to_numpy()
@@ -818,6 +1063,16 @@ draw.best_cosines(highest, threshold)
 """
 A question to the left of the dashed line is refused. Most questions on a missing subject are. When the
 subject is there and only the answer is missing, about half get through.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# A threshold stops only some questions with no answer
+@figure draw.best_cosines
+Notes: We refuse everything left of the dashed line, which costs 5% of the good questions. At the
+bottom the whole subject is missing, and most are refused. In the middle only the answer is missing,
+and about half get through. A cosine says that a passage is about the question, and not that it
+answers it.
 """
 
 # %% [markdown]
@@ -898,6 +1153,19 @@ def search(question, k=3):
 for passage in search("Which illness killed so many people in medieval Europe?", 3):
     print(textwrap.shorten(passage, 100))
 
+# %% [markdown] tags=["slide"]
+"""
+# Always show the source, so that a reader can check
+@output my_index = Index | lines=14-15 | wrap=74
+Its source, `lighthouse.md`, begins:
+*The lighthouse was built in 1871, after three ships were wrecked in one winter. It is 31 metres
+  tall, and 142 steps lead to the top.*
+The source is real. **The builder is invented.**
+Notes: These notes are about an island that does not exist. Let the class search the source for the
+builder, before you read the last line. The rest of the note is about the lamp. Our code prints the
+source, since a model can invent that too. In the notebook they can ask about their own files.
+"""
+
 # %% tags=["claims"]
 for odd in ["", "火车 🚂 [SEP]", "train " * 2000]:
     assert len(set(search(odd, 2)) & set(texts)) == 2
@@ -931,6 +1199,40 @@ luck?
 
 # %%
 progress("19")
+
+# %% [markdown] tags=["slide"]
+"""
+# What a search score depends on
+@question 1
+@question 2
+Notes: Give two minutes, and then let neighbours compare. Put BM25's formula on the board, with k1
+at 1.2. For the second question, have them go through its letters one by one.
+
+# What to improve, and what to trust
+@question 3
+@question 4
+Notes: Have them draw the three bars of the third question, and compare them with ours. For the last
+question, ask for three ways in which it could be false.
+
+# Recap: search, answer, and measure each apart
+- **BM25** matches words, and **embeddings** match meaning
+- They fail differently, so **hybrid search** beats both
+- No passage, the retrieved, the right: find the **weak stage**
+- Refuse when nothing is close, and **show the source**
+Notes: Ask why we did not tune the model on the documents. Tuning is good at teaching a task. An
+index is better for facts: it changes in seconds, and it shows where an answer came from.
+
+# One block did it all
+It tagged, wrote, filled blanks, drove a robot, translated and searched.
+| Ask of a new model | Ask of a new result |
+|---|---|
+| What are its **tokens**? | What is the **baseline**? |
+| What is its **mask**? | What is the **control**? |
+| What is its **loss**? | How large is the **luck**? |
+Notes: This is the last lecture. Today's search compared vectors by a dot product, as *station* did
+with *train* in lesson 02. Send them off to choose a paper, and rebuild its smallest experiment.
+They have all the parts, and wrote them themselves.
+"""
 
 # %% [markdown]
 """
