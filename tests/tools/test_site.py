@@ -1,15 +1,20 @@
 import json
+import re
+import zipfile
+from urllib.parse import unquote
 
 import nbformat
 import pytest
 from nbformat.v4 import new_output
 
 from hodl.errors import HodlError
-from tools.lesson_source import render
-from tools.site.build import build
+from tools.lesson_source import NOTEBOOKS, ROOT, render, sources
+from tools.site import build as site
+from tools.site import glossary
+from tools.site.archives import fresh_notebooks, pack
 from tools.site.check import faults
 from tools.site.folder import MANIFEST, publish
-from tools.site.formulas import mathml
+from tools.site.formulas import mathml, side_by_side
 
 LESSON = '''\
 # %% [markdown]
@@ -38,6 +43,14 @@ The reason.
 # %%
 raise SystemExit("A lesson is never run.")
 '''
+PROJECT = """\
+[project]
+name = "hodl-course"
+version = "1"
+[tool.hatch.build.targets.wheel]
+include = ["/hodl", "/notebooks"]
+"""
+GLOSSARY = "# Glossary\n\n|a|b|c|d|\n|-|-|-|-|\n| guide | 指南 | Help. | [00](00_new.ipynb{}) |"
 MODULE = '''\
 """A new module."""
 import not_installed
@@ -51,6 +64,13 @@ def shout(text: str, *, times: int = 2) -> str:
 
 def helper(): ...
 '''
+
+
+def build(root, destination):
+    def decks(folder):
+        return [write(folder, {"00_new.pptx": "A deck."}) / "00_new.pptx"]
+
+    site.build(root, destination, decks)
 
 
 def write(folder, files):
@@ -72,7 +92,13 @@ def course(tmp_path):
         {
             "README.md": "# hodl\n\nA [lesson](notebooks/00_new.ipynb), and a [licence](LICENSE).",
             "LICENSE": "Free.",
-            "docs/setup.md": "# Set-up\n\n![Badge](https://example.invalid/badge.svg) $5 or $6",
+            "pyproject.toml": PROJECT,
+            ".gitignore": (ROOT / ".gitignore").read_text(),
+            "notebooks/glossary.md": GLOSSARY.format("#00-%C2%B7-A-lesson"),
+            "notebooks/projects/source/01_own.py": '# %% [markdown]\n"""\n# A starter\n"""\n',
+            "notebooks/projects/01_own.ipynb": "Someone's work.",
+            "docs/projects.md": "# Projects\n\n[Start](../notebooks/projects/01_own.ipynb)",
+            "docs/setup.md": "# Which Python\n\n![Badge](https://example.invalid/a.svg) $5 or $6",
             "docs/guide.md": "# Guide\n\n## 2 `a` b\n\n[Code](../hodl/new/loud.py), [up](#guide)",
             "notebooks/source/00_new.py": LESSON,
             "notebooks/00_new.ipynb": "Someone's work.",
@@ -102,6 +128,11 @@ def test_new_lessons_docs_and_modules_find_their_own_way_onto_the_site(course, t
     assert "A stored output" in lesson and "<msup>" in lesson
     assert 'href="../docs/guide.html#2-a-b"' in lesson
     assert "Your code here" in read("notebooks/00_new.ipynb") and read("LICENSE") == "Free."
+    assert 'href="00_new.html#term-guide"' in read("notebooks/glossary.html")
+    assert re.search(r'<span id="term-guide"></span><strong>What is', lesson)
+    assert 'download="" href="../notebooks/projects/01_own.ipynb"' in read("docs/projects.html")
+    assert "# A starter" in read("notebooks/projects/01_own.ipynb")
+    assert 'href="../slides/00_new.pptx"' in lesson and read("slides/00_new.pptx") == "A deck."
     assert "Badge $5 or $6" in read("docs/setup.html")
     assert "hodl.new.html#source-hodl.new.loud" in read("docs/guide.html")
     api = read("api/hodl.new.html")
@@ -130,6 +161,44 @@ def test_a_fault_fails_the_build_and_nothing_is_published(course, tmp_path, line
     for message in lines.values():
         assert any("bad." in line and message in line for line in str(error.value).splitlines())
     assert not (tmp_path / "site").exists()
+
+
+@pytest.mark.slow
+def test_a_glossary_link_to_no_heading_fails_the_build(course, tmp_path):
+    write(course, {"notebooks/glossary.md": GLOSSARY.format("#Renamed")})
+    with pytest.raises(HodlError, match="'guide' must name a heading of 00_new"):
+        build(course, tmp_path / "site")
+
+
+def test_every_glossary_link_names_a_heading_as_jupyter_spells_it():
+    anchors = set()
+    for source in sources():
+        cells = [
+            cell for cell in render(source, solved=False).cells if cell.cell_type == "markdown"
+        ]
+        for heading in re.findall(r"^#+ (.+)", "\n".join(cell.source for cell in cells), re.M):
+            anchors.add(f"{source.stem}.ipynb#{re.sub('[`*]', '', heading).replace(' ', '-')}")
+    path = NOTEBOOKS / "glossary.md"
+    links = re.findall(r"\]\((.+?)\)", path.read_text(encoding="utf-8"))
+    assert not set(map(unquote, links)) - anchors
+    assert len({term.anchor for term in glossary.read(path)}) == len(links) > 200
+
+
+def test_the_zip_and_the_wheel_hold_the_course_and_nobodys_work(course, tmp_path):
+    private = ["marks.csv", "my-lessons/00_new.ipynb", "notebooks/my_transformer.py"]
+    private += ["notebooks/00_copy.ipynb", "notebooks/projects/mine.csv", "data/tagger.keras"]
+    write(course, dict.fromkeys(private, "Someone's work."))
+    packed = pack(course, fresh_notebooks(course), tmp_path / "packed")
+    for path, top in zip(packed, ["hodl-course/", ""], strict=True):
+        with zipfile.ZipFile(path) as archive:
+            assert not [n for n in archive.namelist() if b"Someone's work" in archive.read(n)]
+            assert b"Your code here" in archive.read(f"{top}notebooks/00_new.ipynb")
+            assert b"shout" in archive.read(f"{top}hodl/new/loud.py")
+
+
+def test_formulas_are_cut_only_at_the_outermost_gaps():
+    inner = r"\left(a \qquad b\right) \frac{c \qquad d}{\{e} \begin{cases}f \qquad g\end{cases}"
+    assert side_by_side(rf"x \leftarrow 1\qquad\qquad {inner}") == [r"x \leftarrow 1", f" {inner}"]
 
 
 @pytest.mark.parametrize(

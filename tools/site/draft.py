@@ -1,6 +1,7 @@
 """The site while it is being made: its pages' sources, and where each file of the course went."""
 
 import posixpath
+import re
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
@@ -85,8 +86,8 @@ class Draft:
             name = target.relative_to(self.root).as_posix()
             address = self.addresses.get(target) or self.add_file(name, target.read_bytes())
             address, _, anchor = address.partition("#")
-            # Jupyter keeps a heading's capitals in its anchor; GitHub and Sphinx do not.
-            anchor = anchor or parts.fragment.lower()
+            # Jupyter keeps a heading's capitals and punctuation in its anchor; GitHub does not.
+            anchor = anchor or re.sub(r"[^\w-]", "", unquote(parts.fragment).lower())
             relative = posixpath.relpath(f"/{address}", posixpath.dirname(f"/{page}"))
             link["refuri"] = quote(relative) + (f"#{anchor}" if anchor else "")
 

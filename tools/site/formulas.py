@@ -13,6 +13,9 @@ from sphinx.util import logging
 from sphinx.writers.html5 import HTML5Translator
 
 _ENTITY = re.compile(r"&#x([0-9A-Fa-f]+);")
+_NESTING = re.compile(
+    r"(?P<opens>\{|\\(?:left|begin)\b)|(?P<closes>\}|\\(?:right|end)\b)|(?P<gap>\\qquad)|\\."
+)
 
 
 def mathml(latex: str, *, block: bool) -> str:
@@ -35,10 +38,22 @@ def mathml(latex: str, *, block: bool) -> str:
     return ElementTree.tostring(math, encoding="unicode", short_empty_elements=False)
 
 
+def side_by_side(latex: str) -> list[str]:
+    """Cut a line of several formulas at its wide gaps, so that a phone can stack them."""
+    parts, start, depth = [], 0, 0
+    for token in _NESTING.finditer(latex):
+        depth += (token.lastgroup == "opens") - (token.lastgroup == "closes")
+        if token.lastgroup == "gap" and not depth:
+            parts.append(latex[start : token.start()])
+            start = token.end()
+    return [part for part in [*parts, latex[start:]] if part.strip()]
+
+
 def _visit(writer: HTML5Translator, node: nodes.Element) -> None:
     block = isinstance(node, nodes.math_block)
     try:
-        math = mathml(node.astext(), block=block)
+        parts = side_by_side(node.astext()) if block else [node.astext()]
+        math = "".join(mathml(part, block=block) for part in parts)
     except ValueError as error:
         message = f"cannot draw the formula {node.astext().strip()}: {error}"
         logging.getLogger(__name__).warning(message, location=node)

@@ -2,9 +2,11 @@
 
 import re
 from html import escape
+from itertools import groupby
 
 from tools.site.draft import Draft, fenced, plain_markdown, raw
 from tools.site.lessons import Lesson
+from tools.site.navigation import part_of
 
 HEADLINE = "Build the Transformer by hand"
 
@@ -22,12 +24,16 @@ def add(draft: Draft, readme: str, course: list[Lesson], contents: dict[str, lis
         f'<div class="lead-in">\n\n{opening[0] if opening else ""}\n\n</div>\n',
         raw(
             f'<p class="buttons">{start}'
-            '<a class="button" href="docs/setup.html">Run it on your computer or in Colab</a></p>'
+            '<a class="button" href="downloads.html">Run it on your computer or in Colab</a> '
+            '<a class="button" href="downloads.html#notebooks-and-slides">Lecture slides</a></p>'
         ),
         # Not lesson 00's, whose block is untrained.
         *[_taste(lesson) for lesson in course[1:] if lesson.explorer][:1],
         f"## {len(course)} lessons, {exercises} checked exercises\n",
-        raw(f'<div class="lessons no-search">{"".join(map(_card, course))}</div>'),
+        *(
+            raw(f'<div class="lessons no-search"><h3>{part}</h3>{"".join(map(_card, each))}</div>')
+            for part, each in groupby(course, lambda lesson: part_of(lesson.number))
+        ),
         *(
             fenced("{toctree}", "\n".join([":hidden:", f":caption: {caption}", "", *pages]))
             for caption, pages in contents.items()

@@ -13,10 +13,12 @@ from PIL import Image, ImageOps
 
 from hodl.course.exercises.registry import find
 from hodl.errors import HodlError
-from tools.lesson_source import render
+from tools.site.downloads import Downloads
 from tools.site.draft import Draft, fenced, folded, plain_markdown, raw
 
 _THUMBNAIL = (640, 320)
+# What such a cell printed is a verdict on the worked solutions, and not on the reader's answers.
+_JUDGES = re.compile(r"^(?:\w+ = )?(?:use|check|progress)\(", re.M)
 
 
 @dataclass(frozen=True)
@@ -33,18 +35,15 @@ class Lesson:
     explorer: str  # The HTML of its first attention explorer.
 
 
-def add(draft: Draft, path: Path) -> Lesson:
-    """Add the page of the solution notebook at `path`, and both notebooks to download."""
+def add(draft: Draft, path: Path, downloads: Downloads) -> Lesson:
+    """Add the page of the solution notebook at `path`."""
     notebook, page = nbformat.read(path, as_version=4), f"notebooks/{path.stem}"
-    # Made afresh, because the notebook on disk may hold someone's work.
-    unsolved = render(draft.root / "notebooks" / "source" / f"{path.stem}.py", solved=False)
-    draft.add_file(f"{page}.ipynb", nbformat.writes(unsolved).encode())
-    draft.add_file(f"notebooks/solutions/{path.name}", path.read_bytes())
+    unsolved = downloads.notebooks[f"{page}.ipynb"]
     draft.addresses[draft.root / f"{page}.ipynb"] = f"{page}.html"
     stubs = {cell.metadata.exercise: cell for cell in unsolved.cells if "exercise" in cell.metadata}
 
     opening, *rest = notebook.cells
-    cells = [opening, new_markdown_cell(_downloads(path.name))]
+    cells = [opening, new_markdown_cell(downloads.panel(path.stem))]
     remaining = iter(rest)
     for cell in remaining:
         if "setup" in cell.metadata.get("tags", []):
@@ -55,6 +54,8 @@ def add(draft: Draft, path: Path) -> Lesson:
                 raise HodlError(f"{path.name} is out of date. Run: python run.py build {id[:2]}")
             cells[-1] = new_markdown_cell(_exercise(cells[-1], stubs[id], cell, next(remaining)))
         else:
+            if cell.cell_type == "code" and _JUDGES.search(cell.source):
+                cell.outputs = []
             cells.append(cell)
     for index, cell in enumerate(cells):
         cell.id = f"cell-{index:03}"
@@ -84,15 +85,6 @@ def _first(pattern: str, text: str) -> str:
 def _outputs(notebook: NotebookNode, kind: str) -> list[str]:
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     return [output.data[kind] for output in outputs if kind in output.get("data", {})]
-
-
-def _downloads(name: str) -> str:
-    return raw(
-        '<p class="buttons">'
-        f'<a class="button main" href="{name}" download>Download the notebook</a>'
-        f' <a class="button" href="solutions/{name}" download>With solutions</a>'
-        ' <a href="../docs/setup.html">How to run it</a></p>'
-    )
 
 
 def _exercise(

@@ -8,7 +8,7 @@ SETTINGS: dict[str, Any] = {
     "project": "hodl",
     "extensions": ["myst_nb", "sphinx_copybutton", "tools.site.formulas"],
     "nb_execution_mode": "off",
-    "nb_render_image_options": {"alt": "The figure that the code above draws"},
+    "nb_render_image_options": {"alt": "The figure that the code above draws"},  # If no caption.
     # The pages are written for GitHub and Jupyter, so they are read as those read them.
     "myst_enable_extensions": ["dollarmath", "strikethrough", "tasklist"],
     "myst_dmath_double_inline": True,
@@ -27,11 +27,12 @@ SETTINGS: dict[str, Any] = {
     "html_theme": "sphinx_book_theme",
     "html_title": "hodl",
     "html_math_renderer": "mathml",
+    "templates_path": [str(STATIC.with_name("templates"))],
     "html_static_path": [str(STATIC)],
     "html_favicon": str(STATIC / "logo.svg"),
     "html_logo": str(STATIC / "logo.svg"),
     "html_css_files": ["site.css"],
-    "html_js_files": ["ranking.js"],
+    "html_js_files": ["site.js"],
     "html_use_index": False,
     "html_domain_indices": False,
     "html_copy_source": False,
