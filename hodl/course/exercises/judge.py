@@ -7,14 +7,18 @@ import re
 import traceback
 from dataclasses import dataclass
 from itertools import pairwise
-from types import CodeType
 from typing import Any, Literal
 
 import numpy as np
 
+from hodl.course.exercises.causes import with_cause
 from hodl.course.exercises.compare import Wrong, show
-from hodl.course.exercises.registry import Answer, Exercise
+from hodl.course.exercises.own_code import codes_in
+from hodl.course.exercises.registry import Answer, Exercise, find
+from hodl.course.exercises.shortcuts import EARLIER_ANSWERS
 from hodl.course.exercises.solutions import functions_of, solved_exercise
+from hodl.course.exercises.waiting import Missing
+from hodl.course.exercises.watch import Watch
 
 
 @dataclass(frozen=True)
@@ -37,16 +41,35 @@ def judge(exercise: Exercise, answer: Answer) -> Verdict:
 
     if any(solved_exercise(each) == exercise.id for each in getattr(answer, "__mro__", [answer])):
         return Verdict("wrong", "That is the reference. Run the cell with your own answer again.")
-    if inspect.isclass(answer) and any(map(_is_unfinished, functions_of(answer))):
+    if isinstance(answer, Missing) or (
+        inspect.isclass(answer) and any(map(_is_unfinished, functions_of(answer)))
+    ):
         return Verdict("not attempted")
 
-    code = getattr(answer, "__code__", None)
+    watch = Watch(exercise, answer)
+    with watch.running():
+        verdict = _try(exercise, watch)
+    if verdict.status == "not attempted":
+        return verdict
+    # A check that has named the finished layer itself knows best what to say.
+    if watch.refusal and not (exercise.slow and "finished" in verdict.message):
+        return Verdict("wrong", watch.refusal)
+    if verdict.status == "wrong":
+        return Verdict("wrong", with_cause(verdict.message, exercise, answer), verdict.details)
+    if name := _earlier_answer_used(exercise, watch):
+        return Verdict("wrong", f"The result is right. Now get it without `{name}`.")
+    return verdict
+
+
+def _try(exercise: Exercise, watch: Watch) -> Verdict:
+    code = getattr(watch.answer, "__code__", None)
     inputs: dict[str, Any] = {}
 
     def call(*args: Any, **kwargs: Any) -> Any:
         inputs.update(zip(code.co_varnames if code else [], args, strict=False))
+        watch.allow(args, kwargs)
         # Copies, so that an answer which changes its arguments cannot change the right result.
-        result = answer(*map(_copy, args), **kwargs)
+        result = watch.call(*map(_copy, args), **kwargs)
         if result is ... or (isinstance(result, tuple) and any(part is ... for part in result)):
             raise _NotAttempted
         if result is None:
@@ -61,17 +84,24 @@ def judge(exercise: Exercise, answer: Answer) -> Verdict:
     except Wrong as wrong:
         return Verdict("wrong", wrong.message, wrong.details)
     except (Exception, SystemExit) as error:
-        return _explain(error, answer, inputs)
-    for name in sorted(names_in(answer) & {*exercise.without.split(), "reference_answer"}):
-        return Verdict("wrong", f"The result is right. Now get it without `{name}`.")
+        return _explain(error, watch, inputs)
     return Verdict("right")
+
+
+def _earlier_answer_used(exercise: Exercise, watch: Watch) -> str | None:
+    """Return the name of an answer that the text rules out. A mere namesake fails its check."""
+    ruled_out = EARLIER_ANSWERS.get(exercise.id, {})
+    for code, namespace in watch.own.values():
+        name = code.co_qualname
+        is_other = name in ruled_out and namespace.get(name) is not watch.answer
+        if is_other and judge(find(ruled_out[name]), namespace.get(name, "")).status == "right":
+            return name
+    return None
 
 
 def names_in(answer: Answer) -> set[str]:
     """Return the global names and the attributes that a function or a class mentions."""
-    codes = [function.__code__ for function in functions_of(answer)]
-    for code in codes:
-        codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    codes = (code for function in functions_of(answer) for code in codes_in(function.__code__))
     return {name for code in codes for name in code.co_names}
 
 
@@ -88,26 +118,21 @@ def _copy(value: Any) -> Any:
     return copy.deepcopy(value) if isinstance(value, np.ndarray | list | dict | set) else value
 
 
-def _explain(error: BaseException, answer: Answer, inputs: dict[str, Any]) -> Verdict:
+def _explain(error: BaseException, watch: Watch, inputs: dict[str, Any]) -> Verdict:
     # Keras wraps an error from inside a layer in a long report, with the reason in bold.
     reasons = re.findall(r"\x1b\[1m(.*?)\x1b\[0m", str(error), re.S) or [str(error)]
-    summary = f"{type(error).__name__}: {reasons[0]}"[:600]
+    reason = re.sub(r"\{\{function_node .*?\}\} ", "", reasons[0])
+    summary = f"{type(error).__name__}: {reason}"[:600]
     if "EagerTensor" in summary:
-        summary = (
-            summary.strip().splitlines()[0] + "\nKeras and hodl return tensors. "
-            "`np.asarray(...)` turns one into a NumPy array."
-        )
-    # Their own code is whatever shares the answer's globals: every cell of their notebook.
-    namespace = next((function.__globals__ for function in functions_of(answer)), None)
+        summary = summary.strip().splitlines()[0]
     frames = list(traceback.walk_tb(error.__traceback__))
-    theirs = [(frame, line) for frame, line in frames if frame.f_globals is namespace]
-    if theirs:
+    if theirs := [(frame, line) for frame, line in frames if watch.is_theirs(frame)]:
         place = traceback.StackSummary.extract(iter(theirs))[-1]
         return Verdict(
             "wrong",
             f"Your code raised {summary}",
             f"in {place.name}, line {place.lineno}:\n    {place.line}\n\n{show(inputs)}",
         )
-    if frames[-1][0].f_globals is globals():
+    if frames[-1][0].f_code is Watch.call.__code__:
         return Verdict("wrong", f"Keep the arguments that the exercise gave you. {summary}")
     return Verdict("wrong", f"Your result is not the kind of thing that was asked for. {summary}")

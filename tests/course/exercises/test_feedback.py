@@ -64,11 +64,11 @@ def test_the_library_may_not_do_the_whole_exercise(capsys):
     from hodl.course.exercises import reference
 
     check("02-softmax", lambda scores: reference.softmax(scores))
-    assert "without `softmax`" in capsys.readouterr().out
+    assert "library's finished `softmax`" in capsys.readouterr().out
 
 
 def test_progress_follows_the_latest_check(capsys):
-    for answer, expected in [(np.dot, "1 of 6"), (misspelt, "0 of 6")]:
+    for answer, expected in [(in_place, "1 of 6"), (misspelt, "0 of 6")]:
         check(ID, answer)
         capsys.readouterr()
         progress(2)

@@ -50,7 +50,7 @@ STALE_BY_ID = {
     "constant deleted": (edited("ONE = 1\n" + USES_ONE, USES_ONE), "uses `ONE`"),
     "alias of the old name": (edited(MIX + "average = mix", "average = mix"), "uses `mix`"),
     "lambda": (edited("average = lambda w, v: w @ v", "mine = lambda w, v: w @ v"), GONE),
-    "import": (edited("from numpy import dot as average", "from numpy import dot"), GONE),
+    "import": (edited("from mine import dot as average", "from mine import dot"), GONE),
     "checked apart": ([("a", DEF), ("a", RENAMED), ("b", CHECK)], NAMED_MINE),
     "syntax error": ([SOLVED, ("a", DEF.replace(":", "")), ("b", CHECK)], NOT_RUN),
 }
@@ -63,9 +63,9 @@ FRESH = {
     "moved": [SOLVED, ("b", DEF), ("a", CHECK)],
     "lambda": edited(DEF, "average = lambda w, v: w @ v"),
     "lambda in the call": [SOLVED, ("a", "check('2.1', lambda w, v: w @ v)")],
-    "assignment": edited("average = np.dot", "1\naverage = np.dot"),
-    "import": edited(DEF, "from numpy import dot as average"),
-    "star import": edited("from numpy import dot\naverage=dot", "from numpy import *\naverage=dot"),
+    "assignment": edited("average = mine.dot", "1\naverage = mine.dot"),
+    "import": edited(DEF, "from mine import dot as average"),
+    "star import": edited("from mine import dot\naverage=dot", "from mine import *\naverage=dot"),
     "decorator": edited(DEF, "@cache_nothing\n" + DEF),
     "wrapped": [("a", WRAPPED + "\n" * lines + CHECK) for lines in range(4)],
     "other name": [SOLVED, ("a", RENAMED + CHECK.replace(" average", " mine"))],
@@ -77,7 +77,7 @@ FRESH = {
     "argument named as a lost name": [("s", "w = 1"), ("s", "2"), SOLVED],
     "constant kept": edited("ONE = 1\n" + USES_ONE, "ONE = 1  # One.\n" + USES_ONE),
     "constant moved": [("a", "ONE = 1"), ("b", "ONE = 1"), ("a", USES_ONE + CHECK)],
-    "import repeated": [("s", "import numpy as np"), ("s", "1"), ("a", "average = np.dot" + CHECK)],
+    "import repeated": [("s", "import mine"), ("s", "1"), ("a", "average = mine.dot" + CHECK)],
     "timed": edited("%%time\n" + DEF, "%%time\n%time 1\n" + DEF),
     "captured": [
         ("h", "%%capture\n" + MIX),
@@ -87,8 +87,9 @@ FRESH = {
     "made by exec": edited(DEF, f"exec({DEF!r})"),
 }
 IMPORTS = """\
-import functools
-import numpy as np
+import functools, sys, types
+sys.modules["mine"] = mine = types.ModuleType("mine")
+exec("def dot(w, v): return w @ v", vars(mine))
 from hodl.course.exercises import check, progress
 def cache_nothing(function): return functools.partial(function)
 """
