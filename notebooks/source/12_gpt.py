@@ -14,6 +14,22 @@ You train it on Shakespeare. Then GPT-2's published weights go into the same cod
 minutes, and downloads 550 MB.*
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# @title
+Notes: Say "The train slowly left the", stop, and let the class finish the sentence. They have just
+done all that GPT does. Today their own layers learn to do it.
+
+# Today: your block, a causal mask and one task
+By the end, you have:
+1. built a **GPT**, and trained it on Shakespeare
+2. made it **write**, and sped it up with a **cache**
+3. run the published **GPT-2** in your own code
+Notes: GPT stands for generative pretrained Transformer. There is no new kind of layer today: the
+block is from lesson 06, and the mask from lesson 03. Ask someone to recall what the causal mask
+forbids.
+"""
+
 # %% tags=["imports"]
 import json
 import re
@@ -50,6 +66,14 @@ draw.chain(words, predicted)
 Each row is one prediction. The bar is the probability of the orange token, given the grey ones.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# A text is a chain of predictions
+@figure draw.chain
+Notes: These numbers are made up. Go down the rows: each asks how likely the orange token is, after
+the grey ones. Ask: how likely is the whole sentence? All six must happen, so we multiply.
+"""
+
 # %% [markdown]
 r"""
 The sentence needs all six to happen, so its probability is their product. That is the **chain
@@ -72,6 +96,17 @@ tokens.
 # %%
 loss = -np.log(predicted).mean()
 print(f"probability {predicted.prod():.1e}, loss {loss:.2f}, perplexity {np.exp(loss):.1f}")
+
+# %% [markdown] tags=["slide"]
+r"""
+# A model of the next token is a model of texts
+@equation P(x_1, \dots, x_n) =
+@equation \text{perplexity}
+**Perplexity** 10: as unsure as a pick among 10 equally likely tokens.
+Notes: The first line is the chain rule, and the upright line reads "given". The product soon gets
+too small, so we average logarithms: that is lesson 07's cross-entropy. Ask: who labels the data for
+a language model? Nobody. A text holds its own answers.
+"""
 
 # %% [markdown]
 """
@@ -133,6 +168,17 @@ for model_name, loss in [("random guess", np.log(len(characters))), ("bigram", b
 # %% tags=["claims"]
 lesson.claim(np.exp(bigram_loss) < len(characters) / 4, "one character of context helps much")
 
+# %% [markdown] tags=["slide"]
+"""
+# A baseline: count what follows each character
+Our text is Shakespeare, and each character is a token.
+@output bigram_loss = np.log
+A **bigram** model sees only the last token. Attention can see more.
+Notes: Ask how many kinds of character the text has: the perplexity of a random guess tells them.
+One character of context already helps a great deal. Write the bigram's perplexity on the board, as
+the number to beat.
+"""
+
 # %% [markdown]
 """
 One character of context helps a great deal. To do better, a model must look further back, and that
@@ -154,6 +200,15 @@ One training example, read from the bottom; · is a space. Each blue line lets a
 another.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Teacher forcing: every position is an example
+@figure draw.predictor
+Notes: Read from the bottom. The targets are the inputs, one token later. Point out that no blue
+line comes from a later position. Each position reads the true earlier tokens, whatever the model
+predicted: this is teacher forcing, and it trains all positions at once.
+"""
+
 # %% [markdown]
 r"""
 Each position reads the *true* earlier tokens, whatever the model predicted for them. This is called
@@ -171,6 +226,30 @@ draw.gpt_shapes(vocab_size=50257, max_length=1024, embed_dim=768, num_heads=12, 
 """
 GPT-2, read from the bottom. The blue text gives the shape of each tensor. E is the embedding matrix
 of the tokens, and P that of the positions. About two thirds of the parameters are in the blocks.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# GPT is an embedding, some blocks and an output
+@equation H_0 = | parts=1-2
+@equation H_0 = | parts=3
+$E$ holds the tokens' vectors, and $P$ those of the positions.
+Notes: Read the three steps in order: embed, run each of the N blocks, and score every token of the
+vocabulary. Ask: which matrix appears twice? Now we look closely at the middle, and then at the end.
+
+# The middle is your block, with a causal mask
+@figure draw.gpt_shapes | crop=25,28.5,86,75.2 | alt=One of GPT-2's twelve blocks: layer norm, causal self-attention, layer norm and feed-forward network, with two residual connections.
+Notes: These are GPT-2's sizes. Read from the bottom, and have the class name each part. The norms
+come first, so this is pre-norm. GELU is a ReLU with a rounded corner. About two thirds of the
+parameters are in these blocks.
+
+# The output uses the embedding matrix again
+@figure draw.gpt_shapes | crop=29,0,100,28.3 | alt=The top of GPT-2: a final layer norm, and then a dot product with each row of the embedding matrix, which needs no new weights.
+- Pre-norm blocks need one **final layer norm**
+- **Weight tying:** a token's logit is a dot product with its own row
+Notes: The pink line comes up from the embedding, at the bottom of the model. A tagger ends in a
+dense layer, but GPT needs no new weights here. Ask for the meaning of 50,257: the tokens of lesson
+11's vocabulary.
 """
 
 # %% [markdown]
@@ -277,6 +356,17 @@ Keras finds the layers in a list, and trains them all. E is one weight with two 
 gradient from both ends of the model.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Build GPT from your own layers
+@exercise 12-gpt | sentences=none
+- Your `PositionalEmbedding`, with no padding id
+- Your `EncoderBlock`s: pre-norm, causal, with GELU
+- A final layer norm, and the tied output
+Notes: The notebook gives every option. Ask them to follow it exactly, because GPT-2's weights must
+fit later. The usual mistake is to treat id 0 as padding, when it is a real token here.
+"""
+
 # %%
 GPT = use("12-gpt")
 
@@ -298,6 +388,17 @@ print(f"{model.count_params():,} parameters. Changed: {changed}")
 
 # %% tags=["claims"]
 assert changed.tolist() == [False, False, False, True, True, True]
+
+# %% [markdown] tags=["slide"]
+"""
+# Before you train, check that nothing leaks
+Change the **fourth** of six inputs. Which outputs change?
+@output changed = (before
+With a leak, the model would copy the answer, and never learn to write.
+Notes: Each position's target stands right beside it, as the next input. Ask what the loss would
+look like with a leak: wonderful. The first three outputs do not change in a single digit. Our model
+has three blocks, of width 96.
+"""
 
 # %% [markdown]
 """
@@ -352,6 +453,16 @@ stop before it.
 lesson.claim(0.35 < np.exp(gpt_loss - bigram_loss) < 0.6, "about half of the perplexity")
 lesson.claim(gpt_loss > losses["training, since the last stop"][-1], "the held-out loss is higher")
 
+# %% [markdown] tags=["slide"]
+"""
+# Our GPT has about half the bigram's perplexity
+@figure draw.losses
+@output draw.losses | lines=1
+Notes: Compare the perplexity with the number on the board. Ask why the held-out loss ends above the
+training loss. It may be overfitting, or the held-out plays may be different: this figure cannot
+tell.
+"""
+
 # %% [markdown]
 """
 Its perplexity is about half of the bigram model's. We stop early to keep the lesson short: if
@@ -365,6 +476,15 @@ position the model has read one character, and at the last one 64.
 
 **Predict before you run.** How many characters does it need for most of its gain over the bigram
 model: about 3, 15 or 50?
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# How far back does it look?
+At the first position, the model has read 1 character. At the last, 64.
+@predict How many characters does it need
+Notes: We split the held-out loss by position. Take a vote on the three choices. Then ask what they
+expect at the very first position, compared with the bigram model.
 """
 
 # %% tags=["varies"]
@@ -389,6 +509,15 @@ lesson.claim(gained > 0.5, "about three characters give most of the gain")
 """
 About 3. With one character it knows no more than the bigram model, and may score a little worse.
 After the first few the curve is nearly flat: most of the gain comes from spelling words.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# A few characters give most of the gain
+@figure draw.loss_by_position
+Notes: Point at the first dot: with one character, it knows no more than the bigram model. Then
+follow the steep fall. This small model has mostly learned to spell. The little steps after that are
+noise.
 """
 
 # %% [markdown]
@@ -432,6 +561,16 @@ The other positions predict tokens that we already have, so only the last one is
 models have a token for "end of text", which is the usual `stop_id`.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# To write: predict, choose, append, repeat
+@exercise 12-generate | sentences=1
+The model reads its own output: it is **autoregressive**.
+Notes: Act it out first, with each student adding one word to a prompt. Ask: the model gives logits
+at every position, so which do we need? Only the last. And what if the text outgrows the context
+window?
+"""
+
 # %%
 generate = use("12-generate")
 
@@ -455,6 +594,16 @@ print(greedy_text)
 
 # %% tags=["claims"]
 lesson.claim(len(set(greedy_text.split())) < 0.7 * len(greedy_text.split()), "greedy text repeats")
+
+# %% [markdown] tags=["slide"]
+"""
+# Always taking the likeliest token goes in circles
+@output greedy_text = | wrap=64
+This is **greedy** decoding: similar contexts give the same choice.
+Notes: Read it aloud, with feeling. The words are spelled well, and the text goes nowhere. Ask how
+to get out of the circle with no more training. We can draw the token at random, which is called
+sampling.
+"""
 
 # %% [markdown]
 r"""
@@ -532,6 +681,24 @@ Made-up probabilities for the word after *The train slowly left the*. At tempera
 unchanged, and each other panel changes one setting.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Temperature sharpens or flattens the draw
+@equation z_i / T
+@figure draw.probability_bars | crop=0,0,92,45.3 | alt=The probabilities of six next words at the temperatures 0.5, 1 and 2.
+Notes: These are made-up probabilities for the word after *The train slowly left the*. Start in the
+middle, where they are unchanged, and watch *banana* on each side. Ask: what happens as T nears 0?
+It becomes greedy.
+
+# Top-k and top-p cut off the unlikely tokens
+@figure draw.probability_bars | crop=0,45.3,92,100 | alt=The same six words with greedy decoding, with top-k for k = 2, and with top-p for p = 0.9.
+- **Top-k** keeps the *k* likeliest tokens
+- **Top-p** keeps the fewest that add up to at least *p*
+Notes: A real vocabulary has thousands of tokens like *banana*, and together they get drawn often.
+Go back a slide, and add up the middle panel until it reaches 0.9. Top-p, or nucleus sampling,
+adapts: it keeps few tokens when the model is sure.
+"""
+
 # %% [markdown]
 """
 A real vocabulary holds thousands of tokens like *banana*. Each is unlikely, but together they get
@@ -568,6 +735,16 @@ is *real* if the training text has it. *Variety* is the number of different word
 number of words. As a control we score equally long passages of the held-out text.
 
 **Predict before you run.** Can any setting come close to the held-out text on both scores?
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Sampled text looks like a play. How good is it?
+@output samples[key] = | lines=1-4 | wrap=64
+Two scores: the share of **real words**, and their **variety**.
+@predict Can any setting
+Notes: A word is real if the training text has it. Variety is the share of different words. Before
+the vote, ask which score greedy text will fail, and which a high temperature will.
 """
 
 # %% tags=["varies"]
@@ -609,6 +786,15 @@ does, and repeat them more. Greedy text repeats far more than real text, and tem
 most words. A setting trades errors against variety.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# A setting trades errors against variety
+@figure draw.variety_and
+Notes: Find the star first: that is real text. Greedy text repeats, and temperature 2 invents words.
+Some settings come close to the star, and still make little sense. Ask why: neither score measures
+meaning.
+"""
+
 # %% [markdown]
 """
 ## Do not read the text twice
@@ -626,6 +812,15 @@ draw.cache_work(words, prompt_length=3)
 Four steps after a prompt of three tokens. Count the orange boxes: 18 without a cache, and 6 with one.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Do not read the text twice: keep a cache
+@figure draw.cache_work
+Under the causal mask, old positions come out the same every time.
+Notes: Have the class count the orange boxes on each side: 18 and 6. Ask: what does a new token need
+from the old ones? Only their keys and values. So we keep those, in each block.
+"""
+
 # %% [markdown]
 r"""
 Token $t$ adds its key $k_t$ and its value $v_t$ as new rows, and only its own query $q_t$ is needed:
@@ -638,6 +833,17 @@ rows of the whole text's causal mask. For two new tokens after three old ones, t
 
 # %%
 np.tri(5, dtype=int)[3:]  # (new, past + new)
+
+# %% [markdown] tags=["slide"]
+"""
+# A new token adds one key and one value
+@equation K_t = | parts=1-2
+@equation K_t = | parts=3
+Only the **newest query** is needed.
+Notes: Each new token adds one row to K and one to V. Ask: why do we keep no queries? Their outputs
+have been used already. And why does the rest of the block need no change? Positions meet only in
+attention.
+"""
 
 # %% [markdown] exercise="12-cached-attention"
 """
@@ -686,6 +892,18 @@ class CachedAttention(MultiHeadAttention):
 """
 Attention is the only step in which positions meet. The norms and the feed-forward network work on
 each token alone, so the rest of the block needs no change.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Give your attention a key-value cache
+@exercise 12-cached-attention | sentences=none
+Put the kept keys and values before the new ones.
+Two new tokens after three old ones need this mask:
+@output np.tri(5
+Notes: Draw the whole causal mask for five tokens, and circle its last two rows. Ask for the mask of
+a single new token: all ones. The test is that the logits equal those of one run over the whole
+text.
 """
 
 # %%
@@ -847,6 +1065,15 @@ if published:
     for i, logit in zip(theirs["likeliest"], theirs["likeliest_logits"], strict=True):
         print(f"{tokenizer.token(i)!r:<12}{yours[i]:9.3f}{logit:14.3f}{probabilities[i]:13.2f}")
 
+# %% [markdown] tags=["slide"]
+"""
+# With the published weights, your model is GPT-2
+@output theirs, opening_ids =
+Notes: We make the same class larger, and copy the published arrays into it. Compare the two middle
+columns: Hugging Face's library shares no code with ours. The logits are very negative, but only
+their gaps matter. Let the class suggest a prompt, and run it in the notebook.
+"""
+
 # %% tags=["varies"]
 if published:
     written = generate(gpt2, opening_ids, lesson.budget(8, quick=2), np.argmax, 1024)
@@ -884,6 +1111,16 @@ if published:
 """
 **Predict before you run.** We make the prompt 16 times as long. By what factor does the time for
 each further token grow, without the cache and with it? The clock starts after the first new token.
+"""
+
+
+# %% [markdown] tags=["slide"]
+"""
+# What does the cache save?
+GPT-2 writes one more token, and we time it.
+@predict We make the prompt | sentences=1-2
+Notes: Ask for two numbers, each between 1 and 16. If they need help, go back to the orange boxes,
+and ask how many there are in the last row on each side.
 """
 
 
@@ -926,6 +1163,15 @@ Without the cache the time grows, since every token goes through the blocks agai
 on your machine, and is well below 16: part of each step, such as running the Python code, costs the
 same at any length. With the cache the time changes little. Only the newest token's attention has
 more keys to read, and that is a small part of the work.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# With the cache, a long prompt costs little more
+@figure draw.step_times
+Notes: Compare the two ends of each line. Without the cache, every token goes through the blocks
+again. The factor is below 16, because part of each step costs the same at any length. Ask what the
+cache costs: memory.
 """
 
 # %% [markdown]
@@ -971,6 +1217,15 @@ Top: one block of each stack, translating into German. The token `[start]` opens
 only the second kind, and applies it to all of its input.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Remove the encoder and cross-attention: that is GPT
+@figure draw.encoder_decoder | crop=0,0,66,58.5 | alt=The 2017 Transformer. The encoder reads the English, and gives keys and values to the cross-attention of the decoder, which writes the German.
+Notes: The first Transformer translated. Follow the pink arrow: keys and values come from the
+source, and queries from the text being written. Cover the encoder and the pink box with your hands:
+what remains is GPT, called decoder-only. What it should read goes into the prompt.
+"""
+
 # %% [markdown]
 """
 Your layer does cross-attention already, through its `context`. The two texts need not be equally
@@ -998,6 +1253,30 @@ decoder block without cross-attention is your encoder block with a causal mask.
 
 # %%
 progress("12")
+
+# %% [markdown] tags=["slide"]
+"""
+# Work it out
+@question 1
+@question 3
+Notes: Give two minutes, alone and on paper. For the second, ask for the new probabilities too, and
+check that they add up to 1.
+
+# Explain it
+@question 2
+@question 4
+Notes: Have neighbours explain one question each. For the first, go back to the picture of inputs
+and targets. For the second, ask what an old token would see.
+
+# Recap: predict the next token, again and again
+- The **causal mask** makes every position a training example
+- **Sampling** settings trade errors against variety
+- A **key-value cache** computes each token once
+- **GPT-2** is your embedding, twelve of your blocks, a norm and a tied output
+Next, in lesson 13: take the mask away.
+Notes: Ask: is a chatbot just this? Its network is much the same, but larger, and trained further on
+conversations. GPT-2 only continues a text, true or not. Set the three core exercises as homework.
+"""
 
 # %% [markdown]
 """
