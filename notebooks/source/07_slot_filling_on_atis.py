@@ -15,6 +15,23 @@ the padding, judge it fairly, and save it.
 minutes, nearly all of it in one cell.*
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# @title
+Notes: Everything that the class has written since lesson 03 comes together today. Ask who remembers
+the lookup table's score from lesson 01, and write it on the board: 60 span F1.
+
+# Today: put your layers together, and train them
+| Lesson 01 asked for | You now have |
+|---|---|
+| order | your `PositionalEmbedding` |
+| context | your `EncoderBlock` |
+| one output for each input | a dense layer at every position |
+The lookup table reached **60** span F1. How far can you go?
+Notes: Cover the right column, and have the class fill it in. The plan has four steps: turn text
+into ids, build the model, train it without wasting time, and judge it fairly.
+"""
+
 # %% tags=["imports"]
 import json
 import math
@@ -62,6 +79,19 @@ train, development = questions[~is_held_out], questions[is_held_out]
 splits = {"training": train, "development": development, "test": test}
 print(f"{data_name}:", ", ".join(f"{len(frame):,} {name}" for name, frame in splits.items()))
 
+# %% [markdown] tags=["slide"]
+"""
+# Three splits have three jobs
+@output splits = {"training"
+| Split | Its job |
+|---|---|
+| Training | learn the parameters |
+| Development | read mistakes, and make choices |
+| Test | give the final score |
+Notes: Ask: why not read the mistakes on the test split? Our choices would fit it, and it would no
+longer be a fair test. Some questions occur twice in ATIS, and both copies must go to the same side.
+"""
+
 # %% [markdown]
 """
 ## From words to ids
@@ -92,6 +122,17 @@ Four things happened.
 - **Truncation.** The last sentence has seven words, and lost its end without a warning.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# A word's id is its place in the vocabulary
+@output small_vectorizer =
+- Id **0** is padding, and id **1** is any unknown word
+- Capitals and punctuation go, and a long sentence **loses its end**
+Notes: The first line is the vocabulary, commonest word first. Have the class decode each row of ids
+back into words. Ask what became of *paris*, and of the last *boston*. Keras's `TextVectorization`
+gives no warning for either.
+"""
+
 # %% [markdown] exercise="07-vectorize"
 """
 Do the layer's work, for sentences that are already split into clean words. Build the vocabulary
@@ -119,6 +160,15 @@ def vectorize(training, sentences, length):
 """
 An array of zeros is all padding, so only the words need to be written in. An unknown word must be 1
 and not 0: id 0 would mask it, and a masked word gets no attention and no tag.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Build a vocabulary, and turn words into ids
+@exercise 07-vectorize | sentences=2
+Then give each sentence exactly `length` ids.
+Notes: Ask before they start: why must an unknown word get 1, and not 0? Id 0 would mask it, and a
+masked word gets no attention and no tag.
 """
 
 # %%
@@ -152,6 +202,15 @@ The tags are also strings with spaces between them, so a second `TextVectorizati
 **Predict before you run.** What will standardization do to the tag `B-toloc.city_name`?
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# The tags need ids too
+By default, `TextVectorization` **standardizes** its text: lower case, and no punctuation.
+@predict What will standardization
+Notes: Tags are also strings with spaces between them, so the same layer can number them. Have
+everyone write down the result, letter by letter. Then ask whether it matters.
+"""
+
 # %%
 some_tags = ["O B-toloc.city_name I-toloc.city_name"]
 trial = layers.TextVectorization()
@@ -170,6 +229,18 @@ tag_vectorizer = layers.TextVectorization(output_sequence_length=30, standardize
 tag_vectorizer.adapt(questions["slot filling"].tolist())
 tag_names = tag_vectorizer.get_vocabulary()
 print(f"{len(tag_names)} entries from {data_name}, starting {tag_names[:4]}")
+
+# %% [markdown] tags=["slide"]
+"""
+# Tags are codes, so turn standardization off
+With it:
+@output some_tags =
+Without it:
+@output tag_vectorizer = layers
+Notes: Nothing could read spans from the first list. Then ask: lesson 01 counted 123 tags, so why
+are there 125 entries? Padding and the unknown. The model makes a choice among all 125 for each
+word.
+"""
 
 # %% [markdown]
 """
@@ -293,6 +364,28 @@ The tagger, from words at the top to tags at the bottom. Each word has a column 
 attention is the only step that crosses between the columns.
 """
 
+# %% [markdown] tags=["slide"]
+r"""
+# Only in attention do the words meet
+@figure architecture([*counts | crop=0,0,80,62 | alt=The upper part of the tagger: each word's column goes through the embedding and the encoder block, and only attention crosses between columns.
+Notes: Follow the column of *boston* downward. The embedding gives it an identity and a place. Ask:
+where can it learn that *from* stands before it? Only at the crossing lines. Have the class call out
+each shape.
+
+# One classifier serves every position
+@equation p_i = \mathrm{softmax}
+@figure architecture([*counts | crop=0,63.5,80,100 | alt=The lower part of the tagger: two dense layers turn each word's vector into its tag.
+Notes: The figure goes on from the last slide. The block leaves a vector h for each word, and two
+dense layers turn it into a probability for each tag. Every column uses the same matrices. Dropout
+makes it harder to memorize the training questions.
+
+# Assemble the tagger
+@exercise 07-build-tagger | sentences=none
+Embedding, encoder block, dense layer, dropout, softmax.
+Notes: The notebook gives the sizes. When they have finished, ask which line mentions the mask, or
+the length of a batch. None does: the embedding makes the mask, and Keras hands it on.
+"""
+
 # %% [markdown]
 """
 You can account for every parameter. On ATIS:
@@ -306,6 +399,15 @@ You can account for every parameter. On ATIS:
 | **In all** | | **5,871,037** |
 
 `.weights` lists a layer's arrays. Here are the two embedding matrices, which are still random.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# You can account for every parameter
+@table as counted in lesson 06
+Notes: Work out the embedding's row together, and let the class do the output's. Ask where most of
+the parameters are. Nine in ten are in the block's five full-width heads. Lesson 09 will do better
+with far fewer.
 """
 
 # %% tags=["varies"]
@@ -329,6 +431,16 @@ $$L = -\frac{1}{N} \sum_{i=1}^{N} \ln p_i[y_i]$$
 # %%
 for probability in [0.99, 0.5, 1 / 125]:
     print(f"p = {probability:.3f}  loss = {-np.log(probability):.2f}")
+
+# %% [markdown] tags=["slide"]
+r"""
+# The loss is low when the right tag is likely
+@equation L = -\frac
+@output for probability in
+**Cross-entropy** is a mean over real words. Padding does not count.
+Notes: For each word, take the probability that the model gave to its gold tag. Being right and sure
+costs almost nothing. Ask what the last line stands for: an even guess among 125 tags.
+"""
 
 # %% [markdown]
 """
@@ -402,6 +514,15 @@ The same 24 questions, batched in three ways. Each bar is a question, and its or
 work.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Sort and trim, so that you do not compute padding
+@figure batching(train_lengths
+Notes: The mask keeps padding out of the answer, but not out of the work. Each bar is a question,
+and orange is waste. Go from left to right. Ask: why is trimming alone not enough? One long question
+stretches its whole batch. Sorting first is called bucketing.
+"""
+
 # %% [markdown]
 """
 Trimming is safe only because of your mask. Check it: a question gives the same outputs with its
@@ -449,6 +570,18 @@ def make_batches(ids, tag_ids, batch_size, rng):
 """
 We sort row numbers and not rows, so the words and the tags stay together. `sorted` leaves equal
 lengths in the order in which they came, which is the shuffled one.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Make the batches for one epoch
+@exercise 07-make-batches | sentences=none
+1. Shuffle the questions, then **sort** them by length
+2. **Cut** them into batches, and **trim** each
+3. Shuffle the batches
+Notes: An epoch is one pass over the questions. Ask what each shuffle is for. The first gives a
+question new neighbours, and the second stops every epoch from ending on long questions. On ATIS
+this saves more than half of the work.
 """
 
 # %%
@@ -546,6 +679,21 @@ The next cell takes three to six minutes, depending on your computer, and a bar 
 You can write the next exercise meanwhile; its check will wait until training ends.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# From probabilities to tags
+@exercise 07-read-tags | sentences=1-2
+Notes: The model gives probabilities, but a score needs tags. Each question must get exactly one tag
+for each word. Ask what to do with the words that truncation cut off: they get O, and stay in the
+score.
+
+# Train for ten epochs. How good will it be?
+@predict Write down three numbers | sentences=1-2
+Notes: We use the Adam optimizer, with smaller steps in the last two epochs. Training takes a few
+minutes, so we show a stored run. Collect some guesses, and ask whether the development and the test
+score should be equal.
+"""
+
 # %% tags=["train"]
 started = time.perf_counter()
 model.fit(
@@ -639,6 +787,16 @@ The development score is higher than the test score, although the model trained 
 The training score is higher again, and close to 100.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Span F1 goes from 60 to the low 90s
+@table tags_of = {
+But about **one test question in five** still has a mistake.
+Notes: Compare the column f1 with their guesses. Then read the test row from left to right: accuracy
+flatters, and whole questions are what a user notices. Ask: the model trained on neither of the last
+two splits, so why do they differ?
+"""
+
 # %% [markdown]
 """
 ## Why the splits differ
@@ -653,6 +811,18 @@ split_curves(curves, title=f"Learning curves on {data_name}")
 """
 The loss and the share of wrong tags on each split; lower is better. The arrows mark the gaps
 that remain after the last epoch.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Two gaps, with two different causes
+@figure split_curves(curves | crop=0,6.2,51,100 | alt=The loss on the three splits, by epoch. Arrows mark overfitting, between training and development, and distribution shift, between development and test.
+||
+**Overfitting:** it learned things that hold only for its own examples.
+**Distribution shift:** the test questions are of another kind.
+Notes: Point at each arrow. Training and development were divided at random, so their gap is
+overfitting: more data or dropout can narrow it. The upper gap cannot be that. Ask what we would
+conclude with no development split: we would blame overfitting for both.
 """
 
 # %% [markdown]
@@ -683,6 +853,17 @@ boston = {name: shares["boston"] for name, shares in mentions.items()}
 lesson.claim(18 < boston["development"] < 22 > boston["training"] > 18, "one in five has Boston")
 lesson.claim(3.5 < boston["test"] < 4.5, "one test question in 25 has Boston")
 
+# %% [markdown] tags=["slide"]
+"""
+# You can see the shift with no model at all
+The percentage of questions that name a city:
+@table some_cities =
+The best cure is training data like the data to come.
+Notes: Read across the row of Boston: the first two columns agree, and the third does not. Ask which
+score we should report. The test score, because real users will differ from the training questions
+too.
+"""
+
 # %% [markdown]
 """
 One training question in five names Boston, and so does one development question in five. In the
@@ -705,6 +886,15 @@ print(f"The commonest of {errors.total()} errors on {data_name}")
 for (gold, predicted), count in errors.most_common(6):
     word = next(word for word, *tags in answers if tags == [gold, predicted])
     print(f'{count:>4} × {gold} tagged as {predicted}, such as "{word}"')
+
+# %% [markdown] tags=["slide"]
+"""
+# A score says how often. The mistakes say where
+@output errors = Counter | wrap=76
+Notes: These come from the development split. Have the class look for the right kind of thing in the
+wrong role. Mixing up origin and destination was the lookup table's main error. It now happens to
+only a few cities in a hundred.
+"""
 
 # %% [markdown]
 """
@@ -738,6 +928,16 @@ lesson.claim(sum(unseen) < 0.9 * len(unseen) and broken > 0, "unknown words and 
 Both have a plain cause. A row of the embedding matrix learns only when its word occurs in training.
 So the row of a new word is still random, and so is that of `[UNK]`. And each word picks its tag by
 itself, so nothing stops an `I-` from following an `O`.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Two faults have a plain cause
+@output known = set(train
+- A **new word's** embedding was never trained: it is still random
+- Each word picks its tag alone, so an `I-` tag can be **stray**
+Notes: Have the class turn the first two counts into rough percentages. A stray tag is one that
+continues no span. Ask for a cure for each fault, and keep their ideas for lesson 09.
 """
 
 # %% [markdown] exercise="07-recall-by-slot"
@@ -823,6 +1023,15 @@ Each word with the tag that your model gave it. Each slot has its own colour.
 assert len(tag("st. louis - i 'd")[1]) == 5
 lesson.claim([tags[5], tags[7]] == cities, "it finds the origin and the destination")
 
+# %% [markdown] tags=["slide"]
+"""
+# Your Transformer tags a sentence of your own
+@figure tag("Find me all
+Now swap the cities, or try one that it never saw.
+Notes: If the trained notebook is open, take sentences from the class, and let them try to break the
+model. Before each run, ask for a prediction, using the two faults that we just found.
+"""
+
 # %% [markdown]
 """
 Put in a sentence of your own, of up to 30 words. Swap the two cities, or try a city that is not in
@@ -847,6 +1056,15 @@ sums to 1.
 # %% tags=["claims"]
 one_back = np.diagonal(weights, offset=-1, axis1=1, axis2=2).mean(axis=-1)  # (heads,)
 lesson.claim(one_back.max() > 0.2, f"some head favours the word before: {one_back}")
+
+# %% [markdown] tags=["slide"]
+"""
+# Look for a head that reads the word before
+@figure plots.attention_maps(weights | crop=2.5,0,60.2,47.7 | alt=The attention maps of the first two of the five trained heads, on one question.
+Notes: These are two of the five heads, and darker means more weight. Read by rows, and look just
+below the diagonal: there a city looks at its *from* or *to*. Nobody asked for that. Open the
+notebook's explorer to compare all five, since another run gives other maps.
+"""
 
 # %% [markdown]
 """
@@ -876,6 +1094,17 @@ for trip in trips:
 
 # %% tags=["claims"]
 lesson.claim([tag(trip)[1][2] for trip in trips] == cities, "the word before boston decides")
+
+# %% [markdown] tags=["slide"]
+"""
+# A better test: change the input, watch the answer
+@output trips = ["flights
+The same word, in the same position, gets a **different tag**.
+It can only have come from the **context**.
+Notes: A large attention weight does not prove that a word mattered, but this does. Ask what the
+lookup table would have answered: the same tag both times. This is what we set out to build in
+lesson 01.
+"""
 
 # %% [markdown]
 """
@@ -945,8 +1174,45 @@ names. If this notebook used a worked solution, `reference_answer("06-encoder-bl
   let it choose an `I-` that continues nothing.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# To use it again, keep more than the weights
+| Keep | Because |
+|---|---|
+| The `.keras` file | it has the weights, and each layer's arguments |
+| Both vocabularies | they say what the ids mean |
+| Your classes | the file holds no code |
+Notes: Ask what happens if we build the vocabulary again from other text: the ids change, and the
+answers are wrong, with no error. Give the classes to `load_model` as `custom_objects`, and check
+that the loaded model gives the same answers.
+"""
+
 # %%
 progress("07")
+
+# %% [markdown] tags=["slide"]
+"""
+# Shapes and sizes
+@question 1
+@question 4
+Notes: Give two minutes, alone and on paper. If anyone puts 30 into a shape, go back to the picture
+of the trimmed batches. The embedding is 512 wide.
+
+# Find the fault
+@question 2
+@question 3
+Notes: Have neighbours explain one question each. For the first, ask them to name the two gaps
+before they answer. Lesson 08 will run the second as an experiment.
+
+# Recap: ids in, tags out, and an honest score
+- Your **embedding**, your **block** and a classifier make a tagger
+- The mask keeps padding out of the answer, and **bucketing** out of the work
+- Tell **overfitting** from **distribution shift**
+- Read the mistakes on the development split
+Next, in lesson 08: does it need all its parts?
+Notes: Point at the 60 on the board, and write today's test score beside it. Set the notebook's four
+core exercises as homework, and warn that the training cell takes a few minutes.
+"""
 
 # %% [markdown]
 """
