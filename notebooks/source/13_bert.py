@@ -15,6 +15,24 @@ fine-tune a published encoder as a tagger, and measure what its pretraining is w
 minutes, after 530 MB of downloads.*
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# @title
+Notes: Write *flights from ___* on the board, and collect guesses. Then add *francisco to boston*
+after the blank, and ask again. The class has just used the idea of today's model.
+
+# Today: read both ways, with no labels
+| Model | Sees both sides? | Learns without labels? |
+|---|---|---|
+| Our taggers | yes | no |
+| GPT | no | yes |
+| **BERT** | **yes** | **yes** |
+You will build BERT, run its published weights, and **fine-tune** an encoder as a tagger.
+Notes: Our taggers learned all their English from five thousand labelled questions. Plain text is
+far easier to get. Ask why a tagger needs both directions, and have someone give a sentence where a
+later word decides a tag.
+"""
+
 # %% tags=["imports"]
 import json
 
@@ -52,6 +70,15 @@ draw.views(["flights", "from", "san", "francisco", "to", "boston"], blank=2)
 The words that each model may use to name the missing one.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# A blank has two sides
+@figure draw.views
+Notes: From the left we can tell only that a city is coming. BERT is bidirectional. Ask: why not
+simply take the causal mask off GPT? Its target, the next token, is part of its input, so it would
+learn to copy.
+"""
+
 # %% [markdown]
 r"""
 A model in which every token sees both sides is **bidirectional**. That is the B of BERT:
@@ -78,6 +105,17 @@ need not make good vectors anywhere else. So one of three things happens to a ch
 | 10% | the token itself | still takes the token into account |
 """
 
+# %% [markdown] tags=["slide"]
+r"""
+# So take the answers out of the input
+Choose **15%** of the tokens, hide them behind `[MASK]`, and name them.
+@equation \text{loss} =
+Only the **chosen** positions $C$ count in the loss.
+Notes: This is masked language modelling. The loss is the usual cross-entropy, and the w with a wave
+is the changed input. Warn that `[MASK]` is a token, and not an attention mask. Ask: does real text
+ever contain it?
+"""
+
 # %%
 text = "show me flights from san francisco to boston on monday"
 original, given = text.split(), text.replace("san", "[MASK]").replace("boston", "dinner").split()
@@ -87,6 +125,16 @@ draw.masking(original, given, chosen=[place in (2, 4, 7) for place in range(10)]
 """
 The three cases, on tokens that we picked. The target is always the original token, and only chosen
 tokens have one.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# A chosen token is hidden, replaced or kept
+@figure draw.masking
+**80%** are hidden, **10%** replaced at random, and **10%** kept.
+Notes: A model that is tested only at `[MASK]` need not make good vectors anywhere else. Point at
+*dinner*: the model must check every token against its context. Point at *flights*: it must still
+take the token itself into account. The target is always the original.
 """
 
 # %% [markdown] exercise="13-hide"
@@ -110,6 +158,14 @@ def hide(ids, chosen, draws, random_ids, mask_id):
 """
 The first line works out what would happen to every token, and the second lets it happen only to the
 chosen ones. One draw decides among all three cases, so their shares add up to 100%.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Apply the three cases
+@exercise 13-hide | sentences=2-5
+Notes: Draw the line from 0 to 1 on the board, and mark its three parts. Ask why the function must
+return a new array: the original ids are the targets.
 """
 
 # %%
@@ -143,6 +199,22 @@ $$x_p = \operatorname{LayerNorm}\big(E[w_p] + P[p] + S[s_p]\big)$$
 The last block gives a contextual vector for each token. These are called the **hidden states**.
 (Every token has one: the name has nothing to do with `[MASK]`.) You have already written nearly all
 of this.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Each token is the sum of three embeddings
+@figure draw.three_embeddings | crop=0,50.3,81.5,100 | alt=BERT's input. Each token of two texts looks up a token vector, a position vector and a segment vector.
+@equation x_p =
+Notes: Read from the bottom. The input starts with `[CLS]`, and each text ends with `[SEP]`. Ask
+which row is new: the segment, which says whether a token is in the first text or the second. The
+positions run on through both.
+
+# The rest of BERT is your block, twelve times
+@figure draw.three_embeddings | crop=0,0,81.5,44.5 | alt=The upper part of BERT: a layer norm, twelve encoder blocks, and one hidden state for each token.
+A **hidden state** is a token's contextual vector.
+Notes: The sums come in from below. There is no causal mask, and the norm follows each sum, as in
+lesson 06. Every token has a hidden state: the name has nothing to do with hiding tokens.
 """
 
 # %%
@@ -203,6 +275,17 @@ ends with a norm, and needs no final one as GPT did. The original also has dropo
 weights and acts only in training. We leave it out.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Build BERT from your own layers
+@exercise 13-bert | sentences=none
+- Keep to the notebook's sizes: the published weights must fit
+- A sum **loses the padding mask**, so give it to each block
+Notes: Have them list what they already have, and what is new: only the segments and one norm. The
+usual mistake is the lost mask. Ask how to test for it: pad a sentence, and see whether its hidden
+states change.
+"""
+
 # %%
 Bert = use("13-bert")
 
@@ -216,6 +299,17 @@ through a dense layer and a norm. Then, as in GPT, it takes the dot product with
 embedding matrix $E$, and it adds a bias $c$ for each token:
 
 $$\text{logits} = \operatorname{LayerNorm}\big(\operatorname{GELU}(hW + b)\big)\,E^\top + c$$
+"""
+
+# %% [markdown] tags=["slide"]
+r"""
+# A task head turns hidden states into answers
+@equation \text{logits} =
+- A dense layer and a norm
+- Then a dot product with every row of $E$, as in GPT
+Notes: A task head is the last few layers of a model, and not an attention head. This one gives a
+score to each token of the vocabulary. Ask: why does it add so few parameters? The embedding matrix
+works twice.
 """
 
 # %% [markdown] exercise="13-mlm-head"
@@ -376,6 +470,16 @@ lesson.claim(
     filled[texts[0]].get("san", 0) > 2 * filled[texts[1]].get("san", 0), "francisco favours san."
 )
 
+# %% [markdown] tags=["slide"]
+"""
+# Even a small BERT uses the word after the blank
+@figure filled = {
+@output blanked, answers =
+Notes: This one has two narrow blocks, and read only the ATIS questions, without their tags. The two
+inputs are the same up to the blank. Ask what a GPT would give: the same guesses for both. The
+baseline always guesses the commonest token.
+"""
+
 # %% [markdown]
 """
 ## Your code runs the real BERT
@@ -397,6 +501,16 @@ weights. Training on plain text, before any particular task, is called **pretrai
 
 The next cell downloads BERT's arrays, which are **440 MB**, once. *Uncased* means that it reads
 everything in lower case.
+"""
+
+
+# %% [markdown] tags=["slide"]
+"""
+# BERT and GPT-2: much the same stack, another task
+@table BERT (base) | rows=1-4,8-9
+Notes: Training on plain text, before any particular task, is called pretraining. Google did it on
+Wikipedia and books. Have the class find the row that is the same, and explain the last row from the
+third.
 """
 
 
@@ -494,6 +608,18 @@ They differ only by rounding. The class that you wrote **is** BERT. Let it fill 
 then try your own.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# With the published weights, your class is BERT
+Your hidden state of *station*, and that of `transformers`:
+@output yours:  {yours[0, 6]}
+And it fills in blanks:
+@output station played jazz
+Notes: Loading is only a matter of matching names. The upper box shows eight entries, and they
+differ only by rounding. In the lower box, ask which words gave each answer away. Take a sentence
+from the class, if the notebook is open.
+"""
+
 # %% tags=["varies"]
 if bert:
     for text in ["The [MASK] slowly left the station.", "The [MASK] station played jazz."]:
@@ -522,6 +648,15 @@ if bert:
     assert jobs.loc["farmer"].iloc[0] > 8 * jobs.loc["farmer"].iloc[1]
     assert jobs.loc["nurse"].iloc[1] > 20 * jobs.loc["nurse"].iloc[0]
 
+# %% [markdown] tags=["slide"]
+"""
+# BERT learned its texts, stereotypes included
+@figure jobs = pd
+Notes: The two sentences differ in one word, and nothing in either says what the job is. Point at
+*farmer* and at *nurse*. Ask: where would this matter in a product? Anything that we build on BERT
+starts from here.
+"""
+
 # %% [markdown]
 """
 BERT learned what its texts say, stereotypes included. Anything that you build on it starts from
@@ -541,6 +676,17 @@ if bert:
     for word in ["monday", "boston", "station", "bank", "see"]:
         nearest = np.argsort(-(matrix @ matrix[tokenizer.token_id(word)]))[1:200]
         print(f"{word:>8}:", *[t for t in map(tokenizer.token, nearest) if t.isalpha()][:6])
+
+# %% [markdown] tags=["slide"]
+"""
+# A static embedding has one row for all senses
+The nearest rows of the embedding matrix:
+@output nearest = np.argsort | lines=1-4
+Where is the radio station? Where is the river bank?
+Notes: In lesson 02 we made vectors up, and these are real. Filling in blanks has put days with
+days, and cities with cities. But a word has only one row. Ask where in the model the senses could
+come apart.
+"""
 
 # %% [markdown]
 """
@@ -583,6 +729,15 @@ Cosines between one word's hidden states in four sentences. Each use is closest 
 the same sense. The split is sharp for *station* and *bank*, and faint for *see*.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Hidden states tell the senses apart
+@figure draw.senses | crop=0,0,100,66.3 | alt=Cosines between the hidden states of station in four sentences, and of bank in four. Uses with the same sense are closest.
+Notes: Each square is the cosine between the same word in two sentences. Ask what static embeddings
+would give: 1 everywhere. Point at the two dark blocks of each map. The notebook also tries *see*,
+where the split is faint.
+"""
+
 # %% [markdown]
 """
 Now lesson 02's hardest case: *The animal did not cross the street, because it was too tired*, or
@@ -590,6 +745,16 @@ Now lesson 02's hardest case: *The animal did not cross the street, because it w
 
 **Predict before you run.** In each sentence, is the hidden state of *it* closer to that of *animal*
 or of *street*? Is the gap as large in both?
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# What does *it* mean?
+- The animal did not cross the street, because **it** was too *tired*.
+- The animal did not cross the street, because **it** was too *wide*.
+@predict is the hidden state of
+Notes: This was the hardest case of lesson 02. People find it easy, so ask what they expect of BERT,
+and vote on each sentence. The deciding word comes after the pronoun.
 """
 
 # %% tags=["varies"]
@@ -613,6 +778,17 @@ if bert:
     assert all(min(c[0, 1], c[2, 3]) > c[:2, 2:].max() for c in cosines.values())
     assert rows["too tired"]["animal"] - rows["too tired"]["street"] > 0.2
     assert abs(rows["too wide"]["animal"] - rows["too wide"]["street"]) < 0.1
+
+# %% [markdown] tags=["slide"]
+"""
+# The last word moves *it*, but only part of the way
+@table for ending in
+- With *tired*, **it** is clearly closer to the animal
+- With *wide*, the two are about equal
+Notes: Read each row, and then compare them. Real vectors are less tidy than made-up ones. Ask:
+could GPT's vector for *it* differ between the two sentences at all? No, because they are the same
+up to that word.
+"""
 
 # %% [markdown]
 """
@@ -638,6 +814,15 @@ draw.two_stages()
 # %% [markdown] tags=["caption"]
 """
 The encoder's weights are kept, and its head is replaced. One pretraining serves many tasks.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Fine-tuning: keep the encoder, and change the head
+@figure draw.two_stages
+Notes: Follow the blue arrow. This is transfer learning: one pretraining serves many tasks. On the
+right we go on training both the encoder and the new head. BERT is slow on a laptop, so we use three
+blocks of a smaller relative, MiniLM.
 """
 
 # %% [markdown]
@@ -672,6 +857,16 @@ if mini:
 # %% [markdown] tags=["caption"]
 """
 Each word has one target, however many pieces it has.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# A word's tag goes to its first piece
+@figure draw.aligned
+The other pieces stay out of the loss.
+Notes: ATIS has a tag for each word, but the model reads pieces. Ask: how can *la* know that it
+begins an airport? Attention lets it see the other pieces. Each word counts once, however finely it
+was cut.
 """
 
 # %% [markdown]
@@ -711,6 +906,16 @@ def align(tag_ids, piece_counts):
 """
 Each word counts once in the loss, however finely it was cut. The mark cannot be 0, which is the id
 of a real tag. (In `transformers` it is −100.)
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# From the words' tags to the pieces' targets
+@exercise 13-align | sentences=none
+Use −1 for `[CLS]`, `[SEP]` and every piece that has no tag.
+Tags `[0, 5]` with counts `[1, 3]` give `[-1, 0, 5, -1, -1, -1]`.
+Notes: Have the class explain each of the six entries in the example. Ask why the mark for no tag
+cannot be 0. That is the id of a real tag.
 """
 
 # %%
@@ -817,6 +1022,16 @@ A word starts after `[CLS]` and all the pieces of the words before it. So `tag` 
 Scoring by words keeps span F1 comparable with that of our earlier taggers, whatever the tokenizer.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Put a tagging head on the encoder
+@exercise 13-piece-tagger | sentences=none
+- `call`: the hidden states, dropout, and one dense layer
+- `tag`: read each word's answer at its **first piece**
+Notes: Ask first: if three words have 1, 3 and 2 pieces, at which positions do they start? At 1, 2
+and 5, because position 0 is `[CLS]`. Forgetting that shifts every tag.
+"""
+
 # %%
 PieceTagger = use("13-piece-tagger")
 
@@ -875,6 +1090,16 @@ if mini:
 Your tagger on two places that ATIS never mentions.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# The fine-tuned tagger meets places new to ATIS
+@figure reykjavik
+@output reykjavik
+Notes: The learning rate starts from 0, since the random head's first gradients could damage the
+pretrained weights. Then ask: does this score show that pretraining helped? No. Any encoder of this
+size might do as well, so we need a control.
+"""
+
 # %% [markdown]
 """
 ## What is the pretraining worth?
@@ -899,6 +1124,16 @@ seed 0. This takes too long for a lesson, so we show a stored table. It was made
 random one with twenty times as many?
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# What is the pretraining worth?
+@table Starting point
+@predict Which tagger is better
+Notes: This is lesson 08's method: one design, trained in the same way from three starting points.
+Say that the runs with 200 questions get ten epochs, and those with all the questions get two. Then
+vote.
+"""
+
 # %%
 runs = pd.read_csv(lesson.DATA / "pretraining.csv")
 trials = runs.query("questions == 200 and seed == 0")
@@ -921,6 +1156,15 @@ labels, the gap is much smaller.
 Be fair to the control, though. From random weights, training is slow, and on the left the score
 depends strongly on the seed. After two epochs the control does not fit its training questions well, so
 more epochs would probably narrow the gap on the right. Pretraining saves steps as well as labels.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Pretraining helps most when labels are few
+@figure draw.starts
+Notes: Compare the bottom left with the top right: about equal. Then compare the gap within each
+panel. Be fair to the control: it had only two epochs on the right, and more would probably narrow
+the gap. Pretraining saves steps as well as labels.
 """
 
 # %% [markdown]
@@ -957,6 +1201,15 @@ draw.score_against_size(results)
 """
 Span F1 against the number of parameters, for one run of each. A larger tagger is not always a better
 one.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Try a small model before you choose a large one
+@figure draw.score_against
+Notes: Point out that each step along the bottom is ten times the size. Lesson 09's tagger is over
+50 times smaller than ours. This is not a controlled comparison, as it also has Viterbi and swapped
+values. But ATIS is a small world with many labels.
 """
 
 # %% [markdown]
@@ -999,6 +1252,30 @@ if mini:
 
 # %%
 progress("13")
+
+# %% [markdown] tags=["slide"]
+"""
+# What does the loss see?
+@question 1
+@question 2
+Notes: Give two minutes on paper. If the two numbers of the first answer come out equal, go back to
+the picture of the three cases.
+
+# Inside the encoder
+@question 3
+@question 4
+Notes: For the first, remind them that BERT is 768 wide. For the second, have them draw the arrows
+that a new token adds, once for GPT and once for BERT.
+
+# Recap: pretrain on blanks, fine-tune on labels
+- **Masked language modelling** needs no labels, and reads both ways
+- **BERT** is three embeddings, a norm and your block
+- **Hidden states** tell a word's senses apart
+- **Pretraining** helps most when labels are few
+Next, in lesson 14: why stop at 512 tokens?
+Notes: Ask which model they would choose to tag, to classify and to write, and why. Set the four
+core exercises as homework, and warn that the notebook downloads over 500 MB.
+"""
 
 # %% [markdown]
 """
