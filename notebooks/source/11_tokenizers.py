@@ -530,7 +530,7 @@ assert len(ids) == 10 and mine.decode(ids) == "我爱🙂"
 # %% [markdown] tags=["slide"]
 """
 # Unseen text is long, but nothing is lost
-@output decoded together | wrap=60
+@output decoded together
 No merge fits, so each of the 3 + 3 + 4 **bytes** is a token.
 Notes: Compare the last two lines. One of these bytes alone is not a character. Ask: what must a
 chat program do, if it shows each token as it arrives? Hold bytes back until their character is
