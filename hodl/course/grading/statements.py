@@ -68,6 +68,7 @@ def _describe(cell: int, node: ast.stmt) -> Statement:
     imports = {symbol.get_name() for symbol in outer if symbol.is_imported()}
     defines = {symbol.get_name() for symbol in outer if symbol.is_namespace()}
     assigned = {symbol.get_name() for symbol in outer if symbol.is_assigned()}
+    assigned |= _names(part.target for part in now if isinstance(part, ast.NamedExpr))
     changes = {symbol.get_name() for symbol in inner if symbol.is_assigned()}
     is_constant = False
     match node:

@@ -50,7 +50,7 @@ STALE_BY_ID = {
     "constant deleted": (edited("ONE = 1\n" + USES_ONE, USES_ONE), "uses `ONE`"),
     "alias of the old name": (edited(MIX + "average = mix", "average = mix"), "uses `mix`"),
     "lambda": (edited("average = lambda w, v: w @ v", "mine = lambda w, v: w @ v"), GONE),
-    "import": (edited("from mine import dot as average", "from mine import dot"), GONE),
+    "import": (edited("from helpers import dot as average", "from helpers import dot"), GONE),
     "checked apart": ([("a", DEF), ("a", RENAMED), ("b", CHECK)], NAMED_MINE),
     "syntax error": ([SOLVED, ("a", DEF.replace(":", "")), ("b", CHECK)], NOT_RUN),
 }
@@ -63,9 +63,11 @@ FRESH = {
     "moved": [SOLVED, ("b", DEF), ("a", CHECK)],
     "lambda": edited(DEF, "average = lambda w, v: w @ v"),
     "lambda in the call": [SOLVED, ("a", "check('2.1', lambda w, v: w @ v)")],
-    "assignment": edited("average = mine.dot", "1\naverage = mine.dot"),
-    "import": edited(DEF, "from mine import dot as average"),
-    "star import": edited("from mine import dot\naverage=dot", "from mine import *\naverage=dot"),
+    "assignment": edited("average = helpers.dot", "1\naverage = helpers.dot"),
+    "import": edited(DEF, "from helpers import dot as average"),
+    "star import": edited(
+        "from helpers import dot\naverage=dot", "from helpers import *\naverage=dot"
+    ),
     "decorator": edited(DEF, "@cache_nothing\n" + DEF),
     "wrapped": [("a", WRAPPED + "\n" * lines + CHECK) for lines in range(4)],
     "other name": [SOLVED, ("a", RENAMED + CHECK.replace(" average", " mine"))],
@@ -77,7 +79,11 @@ FRESH = {
     "argument named as a lost name": [("s", "w = 1"), ("s", "2"), SOLVED],
     "constant kept": edited("ONE = 1\n" + USES_ONE, "ONE = 1  # One.\n" + USES_ONE),
     "constant moved": [("a", "ONE = 1"), ("b", "ONE = 1"), ("a", USES_ONE + CHECK)],
-    "import repeated": [("s", "import mine"), ("s", "1"), ("a", "average = mine.dot" + CHECK)],
+    "import repeated": [
+        ("s", "import helpers"),
+        ("s", "1"),
+        ("a", "average = helpers.dot" + CHECK),
+    ],
     "timed": edited("%%time\n" + DEF, "%%time\n%time 1\n" + DEF),
     "captured": [
         ("h", "%%capture\n" + MIX),
@@ -88,8 +94,8 @@ FRESH = {
 }
 IMPORTS = """\
 import functools, sys, types
-sys.modules["mine"] = mine = types.ModuleType("mine")
-exec("def dot(w, v): return w @ v", vars(mine))
+sys.modules["helpers"] = helpers = types.ModuleType("helpers")
+exec("def dot(w, v): return w @ v", vars(helpers))
 from hodl.course.exercises import check, progress
 def cache_nothing(function): return functools.partial(function)
 """
