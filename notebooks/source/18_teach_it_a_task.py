@@ -1034,8 +1034,8 @@ lesson.claim(not smol or worse, "The tuned model gives fewer capitals, both ways
 
 # %% [markdown] tags=["reveal"]
 """
-Far fewer than before, since nothing in the loss protected them. In a chat it now writes JSON, whatever
-we ask. The plain text shows that the damage goes beyond that format.
+Far fewer than before, since nothing in the loss protected them. In a chat it now writes JSON, even
+when we ask for a capital. The plain text shows that the damage goes beyond that format.
 """
 
 # %% [markdown] tags=["slide"]
@@ -1047,7 +1047,7 @@ we ask. The plain text shows that the damage goes beyond that format.
 @output recalled = {} | lines=3 | wrap=34
 @output recalled = {} | lines=4 | wrap=34
 Notes: Each box has a score, and the answer for France. Compare left with right. In a chat it now
-writes JSON, whatever we ask. The plain text shows that the damage goes beyond that format. Ask:
+writes JSON, even for a capital. The plain text shows that the damage goes beyond that format. Ask:
 what in the loss protected the capitals? Nothing. Give two remedies: mix general conversations into
 the training data, or use the adapter only for its task.
 """

@@ -1079,7 +1079,8 @@ answers it.
 """
 A cosine says that a passage is *about* the question, and not that it answers it. So the last check
 must be the reader's, and we **cite the source** with every answer. Our code prints it, because a
-model that is asked for a source can invent that too.
+model that is asked for a source can invent that too. Hold the first answer below against its
+source: a small model can be wrong with the right passage in front of it.
 """
 
 

@@ -104,6 +104,10 @@ def _text(shape: Any, text: Text, size: float) -> None:
             start = start if last and int(marker) == last + 1 else int(marker)
             bullet = f'buAutoNum type="arabicPeriod" startAt="{start}"'
         last = int(marker) if marker.isdecimal() else 0
+        if marker.isdecimal():  # Otherwise a number takes the look of its item's first word.
+            colour = f'<a:buClr {nsdecls("a")}><a:schemeClr val="accent1"/></a:buClr>'
+            properties.append(parse_xml(colour))
+            properties.append(parse_xml(f'<a:buFont {nsdecls("a")} typeface="+mn-lt"/>'))
         properties.append(parse_xml(f"<a:{bullet} {nsdecls('a')}/>"))
         for run in runs(words):
             own = 0 if shape.is_placeholder and size == BODY_SIZE else size
@@ -133,7 +137,8 @@ def _table(grid: Any, table: Table, placed: Placed) -> None:
         line.height = Pt(height)
     for column, width in enumerate(placed.widths):
         grid.columns[column].width = Pt(width)
-        numbers = all(re.fullmatch(r"[-−+±\d.,% ]*", row[column]) for row in table.rows[1:])
+        texts = [row[column].replace("**", "") for row in table.rows[1:]]
+        numbers = all(re.fullmatch(r"[-−+±.,% ]*\d[-−+±\d.,% ]*|", text) for text in texts)
         for row in range(len(table.rows)):
             cell = grid.cell(row, column)
             cell.margin_left = cell.margin_right = Pt(PADDING)

@@ -64,7 +64,9 @@ def _only(kind: str, key: str, candidates: list[tuple[str, T]]) -> T:
 
 def _sentences(text: str, choice: str) -> list[str]:
     """Return the chosen sentences as one paragraph, or no paragraph."""
-    chosen = pick(re.split(r"(?<=[.?!]) (?=[A-Z*`$(\"])", one_line(text)), choice)
+    parts = map(one_line, re.split(r"\n(?:-|\d+\.) ", text))  # A list's item is a sentence too.
+    found = [each for part in parts for each in re.split(r"(?<=[.?!]) (?=[A-Z*`$(\"])", part)]
+    chosen = pick(found, choice)
     return [" ".join(chosen)] if chosen else []
 
 
