@@ -53,7 +53,7 @@ def _run(text: str) -> None:
     try:
         run(text, "<checks>", {"__name__": "checks"})
     except SyntaxError as error:
-        raise HodlError(f"Line {error.lineno} is not Python: {error.msg}.") from None
+        raise HodlError(f"Line {error.lineno or 1} is not Python: {error.msg}.") from None
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         line = next((f.lineno for f in reversed(frames) if f.filename == "<checks>"), 1)

@@ -124,7 +124,7 @@ def read_roster(path: Path) -> Roster:
             raise HodlError(f"{path}, line {line}: a name runs on. Is a quote unclosed?")
         if system == "Canvas" and not entry.id:  # Rows about the assignments.
             possible = row if "pointspossible" in map(squeezed, row) else possible
-        elif entry.name and row != headings and not row[0].startswith("# "):
+        elif squeezed(entry.name) and row != headings and not row[0].startswith("# "):
             entries.setdefault(entry.cells, entry)
     if not entries:
         raise HodlError(f"{path} has a header, but no students.")

@@ -12,7 +12,7 @@ _GROUPS = ("core", "optional")
 def read_weights(path: Path) -> dict[str, float]:
     """Return every exercise's weight. Each row is an exercise or a group, and then a number."""
     rows = read_table(path, _fit)
-    if not rows:
+    if not rows or (len(rows) == 1 and _columns(rows[0][1])):
         raise HodlError(f'{path} has no weights. Write a row such as "02-softmax,2" for each.')
     given: dict[str, float] = {}
     headings = [cell.lower() for cell in rows[0][1]]

@@ -178,6 +178,7 @@ def test_weights(text, saved):
         ("02-softmax,2,5", "too many cells"),
         ("02-softmax,1\n2.3,2", "line 2: .*another weight"),
         ("", "no weights"),
+        ("exercise,weight", "no weights"),
     ],
 )
 def test_unclear_weights_are_refused(text, says, saved):
