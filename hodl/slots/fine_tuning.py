@@ -144,7 +144,7 @@ class PieceTagger:
 
     def save(self, path: str | Path) -> None:
         """Write the tagger and its tokenizer to one `.keras` file, replacing any of that name."""
-        contents = {"tokenizer": self.tokenizer.get_config(), "tags": self.tags}
+        contents: dict[str, Any] = {"tokenizer": self.tokenizer.get_config(), "tags": self.tags}
         contents |= {"words": self.words, "settings": self.settings and asdict(self.settings)}
         save_model(PieceModel(self.bert, self.network.tag_head, contents), Path(path))
 

@@ -19,6 +19,7 @@ def read(tmp_path, content):
         CLEAN,
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
+        CLEAN.replace(" ", "\xa0"),
         EXCEL.encode("cp1252"),
         "sep=;\n" + EXCEL,
         "My texts, by label\n\n" + CLEAN.replace("NA\n", " NA \n\ntext,label\n"),

@@ -42,6 +42,7 @@ def run(source, folder, settings="", before_test="", after=""):
     notebook.cells.append(new_code_cell(after))
     environment = os.environ | {"HODL_QUICK": "1", "HODL_STRICT": "0", "HODL_OFFLINE": "1"}
     environment |= {"HODL_CACHE": str(folder / "cache"), "PYTHONPATH": str(ROOT)}
+    environment.pop("HODL_DATA", None)
     NotebookClient(notebook, timeout=600).execute(cwd=folder, env=environment)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert not [each.text for each in outputs if "warn" in each.get("text", "").lower()]
@@ -89,13 +90,15 @@ def test_runs_as_it_is_with_no_network(source, tmp_path):
 @pytest.mark.slow
 def test_the_classifier_on_a_file_from_excel(tmp_path):
     words = {"NA": "café", "007": "agent", "$5-$9": "cheap"}
-    rows = [f"{word}, number {n};{label}" for label, word in words.items() for n in range(30)]
-    rows += ["", "the only one;rare", "long " * 200 + ";NA", "…;007"]
+    rows = [
+        f"{word}, {word}, {word} {n};{label}" for label, word in words.items() for n in range(30)
+    ]
+    rows += ["", "the only one;rare", "long " * 200 + ";NA", "…;007", "a slip;Rare."]
     (tmp_path / "mine.csv").write_bytes("\r\n".join(["Message;Topic", *rows]).encode("cp1252"))
     (tmp_path / "my_classifier").mkdir()
     settings = "FILE, TEXT_COLUMN, LABEL_COLUMN, FINAL = 'mine.csv', 'message', 'topic', True"
     checks = """
-assert sorted(names) == ["$5-$9", "007", "NA", "rare"] and len(data) == 93
+assert sorted(names) == ["$5-$9", "007", "NA", "Rare.", "rare"] and len(data) == 94
 assert (np.argmax(model(encode(tokenizer, texts)), 1) == methods[CHOSEN](texts)).all()
 assert list(final.index) == ["naive Bayes (baseline)", CHOSEN]
 assert macro_f1(outcomes(naive_bayes, development[development["text"].str.contains(",")])) == 100
@@ -105,6 +108,7 @@ assert np.isclose(macro_f1(np.array([[0, 0], [0, 0], [0, 1], [1, 1]])), (80 + 20
         CLASSIFIER, tmp_path, settings + TINY_MODELS, "CHOSEN = 'fine-tuned BERT'", checks
     )
     assert re.search(r"Under 20 training texts.*'rare'", text) and "Saved my_classifier_2" in text
+    assert re.search(r"different labels.*'Rare\.'", text)
 
 
 @pytest.mark.slow

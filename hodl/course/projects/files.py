@@ -24,7 +24,7 @@ def read_table(path: str | os.PathLike[str], **headings: str) -> pd.DataFrame:
     """
     path = Path(path).expanduser()
     try:
-        lines = read_lines(path)
+        lines = [line.replace("\xa0", " ") for line in read_lines(path)]  # They come with pasting.
     except FileNotFoundError:
         raise HodlError(f"There is no file {path.absolute()}.") from None
     except OSError as error:

@@ -5,7 +5,7 @@
 **Can a Transformer sort your texts better than counting words can?**
 
 This notebook is a working start. It reads a table of texts and labels, and compares a baseline, a
-small Transformer and a fine-tuned BERT. Run it once as it is, on the course's practice questions.
+small Transformer and a fine-tuned BERT. Run it once as it is, on some of the course's flight questions.
 Then name your own file below, and work through the places marked **Your turn**.
 
 The page *Projects* in the course's documentation (`docs/projects.md`) says how much data you need,
@@ -47,7 +47,7 @@ this classifier, and what a mistake would cost them.
 """
 
 # %% tags=["settings"]
-FILE = None  # Such as "messages.csv". With None, the practice questions stand in.
+FILE = None  # Such as "messages.csv". With None, flight questions stand in.
 TEXT_COLUMN, LABEL_COLUMN = "text", "label"
 PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"  # It knows English. None leaves it out.
 MAX_LENGTH = 64  # In tokens. The Transformers read no more of a text.
@@ -55,7 +55,10 @@ FINAL = False  # Set it to True once, when you have finished: it opens the test 
 
 # %%
 if FILE is None:
-    data = projects.read_table(lesson.DATA / "practice_train.csv", text="query", label="intent")
+    questions = lesson.load_questions()[0].sample(
+        1200, random_state=0
+    )  # ATIS, or the practice set.
+    data = pd.DataFrame({"text": questions["query"], "label": questions["intent"]})
 else:
     data = projects.read_table(FILE, text=TEXT_COLUMN, label=LABEL_COLUMN)
 labels = data["label"].value_counts().index.tolist()  # The commonest is first.
@@ -65,6 +68,9 @@ if not 2 <= len(labels) <= len(data) / 2:
         "two, and several texts for each. Is LABEL_COLUMN the right column?"
     )
 label_ids = {label: id for id, label in enumerate(labels)}
+spellings = pd.Series(labels).str.normalize("NFKC").str.casefold().str.strip(".!")
+if alike := pd.Series(labels)[spellings.duplicated(keep=False)].tolist():
+    print(f"These count as different labels. If that is a slip, mend the file: {alike}")
 
 # %% [markdown]
 """
@@ -74,7 +80,8 @@ The models learn from the **training** split. You make every choice on the **dev
 **test** split stays closed until the end.
 
 A checksum of each text decides where it goes. So copies of a text stay together, and a text stays in
-its split when you add more rows.
+its split when you add more rows. But it cannot see that two texts share an author or a template. If
+many of yours do, the scores will be too high: the guide shows how to split by group.
 """
 
 # %%
@@ -151,10 +158,9 @@ def naive_bayes(texts):
     return np.argmax(log_priors + totals, axis=1)
 
 
-methods = {
-    "naive Bayes (baseline)": naive_bayes,
-    "the commonest label": lambda texts: np.full(len(texts), log_priors.argmax()),
-}
+guesses = outcomes(lambda texts: [log_priors.argmax()] * len(texts), development)
+print(f"Always saying the commonest label scores {macro_f1(guesses):.1f}")
+methods = {"naive Bayes (baseline)": naive_bayes}  # From a name to a function that gives label ids.
 results = {name: outcomes(method, development) for name, method in methods.items()}
 print(f"The score to beat: {macro_f1(results['naive Bayes (baseline)']):.1f}")
 
@@ -234,7 +240,7 @@ keras.utils.set_random_seed(0)
 if pretrained := PRETRAINED and lesson.optional(download, sections="Fine-tune BERT"):
     bert, bert_tokenizer = pretrained
     bert.embedding.trainable = False
-    train_classifier("fine-tuned BERT", [bert], bert_tokenizer, steps=150, learning_rate=3e-4)
+    train_classifier("fine-tuned BERT", [bert], bert_tokenizer, steps=130, learning_rate=3e-4)
 
 # %%
 figure, grid = plots.canvas(9, 3, ncols=len(losses), sharey=True, squeeze=False)

@@ -5,7 +5,7 @@
 **Can a Transformer find the details in your sentences, even ones that it has never seen?**
 
 This notebook is a working start. It reads tagged sentences, and compares a baseline, lesson 09's
-tagger and a fine-tuned BERT. Run it once as it is, on the course's practice questions. Then name your
+tagger and a fine-tuned BERT. Run it once as it is, on some of the course's flight questions. Then name your
 own file below, and work through the places marked **Your turn**.
 
 The page *Projects* in the course's documentation (`docs/projects.md`) says how much data you need,
@@ -45,14 +45,14 @@ case. For instance: is *of* part of the amount?
 """
 
 # %% tags=["settings"]
-FILE = None  # Such as "recipes.csv". With None, the practice questions stand in.
+FILE = None  # Such as "recipes.csv". With None, flight questions stand in.
 WORD_COLUMN, TAG_COLUMN = None, None  # Their headings, if a message says that they are unclear.
 PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"  # It knows English. None leaves it out.
 FINAL = False  # Set it to True once, when you have finished: it opens the test split.
 
 # %%
 if FILE is None:
-    data = read_labelled(lesson.DATA / "practice_train.csv")
+    data = lesson.load_questions()[0].sample(800, random_state=0)  # ATIS, or the practice set.
 else:
     data = read_labelled(FILE, word_column=WORD_COLUMN, tag_column=TAG_COLUMN)
 
@@ -64,7 +64,8 @@ The taggers learn from the **training** split. You make every choice on the **de
 **test** split stays closed until the end.
 
 A checksum of each sentence decides where it goes. So copies of a sentence stay together, and a
-sentence stays in its split when you add more rows.
+sentence stays in its split when you add more rows. But it cannot see that two sentences share an
+author or a template. If many of yours do, the scores will be too high: the guide shows how to split by group.
 """
 
 # %%

@@ -194,7 +194,7 @@ add_method("copy the nearest (baseline)", lambda sources: [copy_nearest(s) for s
 ## A translator, from nothing
 
 This is lesson 16's encoder and decoder, made smaller. It works for any pair of languages, but it must
-learn both from your pairs, so it needs many thousands. One tokenizer serves both sides, and id 0 is
+learn both from your pairs, so it needs many thousands, and then trains for longer. One tokenizer serves both sides, and id 0 is
 padding. It writes greedily.
 """
 
@@ -244,15 +244,18 @@ class Trainer(keras.Model):
         return ops.mean(losses)
 
 
-def train_translator(name, steps, learning_rate=3e-3, vocab_size=1000, **sizes):
-    texts = [*train["source"], *train["target"]]
-    tokenizer = BPE.train(texts, vocab_size, special_tokens=["[START]", "[END]"])
-    sources, targets = zip(*short_pairs(tokenizer), strict=True)
-    sources, _ = tokenizer.encode_batch(sources, specials=False)
-    ids, wanted = teacher_forcing(targets, *map(tokenizer.token_id, ["[START]", "[END]"]))
+def train_translator(name, steps, vocab_size, learning_rate=5e-3, **sizes):
+    texts, markers = [*train["source"], *train["target"]], ["[START]", "[END]"]
+    tokenizer = BPE.train(texts, vocab_size, special_tokens=markers)
+    pairs = short_pairs(tokenizer)
 
-    model, steps = make_translator(tokenizer.vocab_size, **sizes), lesson.budget(steps, quick=2)
-    batches = (([sources[r], ids[r]], wanted[r]) for r in batch_rows(len(ids), steps, 32))
+    def batch_of(rows):
+        sources, targets = zip(*(pairs[row] for row in rows), strict=True)
+        ids, wanted = teacher_forcing(targets, *map(tokenizer.token_id, markers))
+        return (tokenizer.encode_batch(sources, specials=False)[0], ids), wanted
+
+    model, steps = make_translator(tokenizer.vocab_size, **sizes), lesson.budget(steps, quick=1)
+    batches = map(batch_of, batch_rows(len(pairs), steps, batch_size=32))
     optimizer = FlatAdamW(WarmupHoldDecay(learning_rate, steps, warm_up=steps // 10 + 1))
     losses = fit_batches(Trainer(model), optimizer, batches, steps)
 
@@ -262,12 +265,14 @@ def train_translator(name, steps, learning_rate=3e-3, vocab_size=1000, **sizes):
 
     add_method(name, lambda sources: translate(model, tokenizer, sources))
     savers[name] = save
-    display(learning_curve(losses, f"{name}: {steps * 32 / len(ids):.1f} epochs"))
+    display(learning_curve(losses, f"{name}: {steps * 32 / len(pairs):.1f} epochs"))
 
 
 keras.utils.set_random_seed(0)
 if TRANSLATOR:
-    train_translator("translator", steps=600)
+    # More pairs call for more steps, and can teach more tokens.
+    steps, vocab_size = max(500, len(train) // 3), min(300 + len(train) // 10, 4000)
+    train_translator("translator", steps, vocab_size)
 
 # %% [markdown]
 """
@@ -379,7 +384,7 @@ that it joins the comparison below. Some ideas:
 """
 
 # %%
-# Your experiments, such as: train_translator("wider", steps=2000, embed_dim=128)
+# Your experiments, such as: train_translator("wider", steps, vocab_size, embed_dim=128)
 
 # %% [markdown]
 """
