@@ -55,10 +55,10 @@ FINAL = False  # Set it to True once, when you have finished: it opens the test 
 
 # %%
 if FILE is None:
-    questions = lesson.load_questions()[0].sample(
-        1200, random_state=0
-    )  # ATIS, or the practice set.
+    questions = lesson.load_questions()[0].sample(frac=1, random_state=0)  # ATIS, if it is there.
+    is_common = questions.groupby("intent")["intent"].transform("size") >= 50
     data = pd.DataFrame({"text": questions["query"], "label": questions["intent"]})
+    data = data.assign(label=data["label"].where(is_common, "other")).groupby("label").head(100)
 else:
     data = projects.read_table(FILE, text=TEXT_COLUMN, label=LABEL_COLUMN)
 labels = data["label"].value_counts().index.tolist()  # The commonest is first.
@@ -97,7 +97,9 @@ parts = {"training": train, "development": development}
 sizes = pd.DataFrame({name: part["label"].value_counts() for name, part in parts.items()})
 sizes = sizes.reindex(labels).fillna(0).astype(int)
 if rare := sizes.index[sizes["training"] < 20].tolist():
-    print(f"Under 20 training texts, which is too few to learn or to score well: {rare}")
+    print(f"Under 20 training texts, which is too few to learn well: {rare}")
+if rare := sizes.index[sizes["development"] < 5].tolist():
+    print(f"Under 5 development texts, so the scores and their intervals are unreliable: {rare}")
 sizes
 
 # %% [markdown]
@@ -202,9 +204,13 @@ def train_classifier(name, reader, tokenizer, steps, learning_rate, batch_size=3
     options = {"epochs": epochs, "batch_size": batch_size, "validation_data": held_out}
     fit(model, keras.optimizers.AdamW(rate), *seen, loss=loss, shuffle=True, **options)
 
+    def classify(texts):
+        batches = (texts[at : at + batch_size] for at in range(0, len(texts), batch_size))
+        return np.concatenate([model(encode(tokenizer, each)) for each in batches]).argmax(axis=1)
+
     losses[name] = model.history.history
     networks[name] = model, tokenizer
-    methods[name] = lambda texts: model.predict(encode(tokenizer, texts), verbose=0).argmax(axis=1)
+    methods[name] = classify
     results[name] = outcomes(methods[name], development)
     cut = np.mean([len(tokenizer.encode(text)) + 2 > MAX_LENGTH for text in train["text"]])
     unknown = np.mean(seen[0][seen[0] != tokenizer.padding_id] == tokenizer.unknown_id)
@@ -218,7 +224,7 @@ reader = [
     PositionalEmbedding(MAX_LENGTH, own_tokenizer.vocab_size, 64),
     *(TransformerEncoder(64, 128, 4, key_dim=16, dropout=0.1) for _ in range(2)),
 ]
-train_classifier("small Transformer", reader, own_tokenizer, steps=400, learning_rate=2e-3)
+train_classifier("small Transformer", reader, own_tokenizer, steps=300, learning_rate=2e-3)
 
 # %% [markdown]
 """
@@ -240,7 +246,7 @@ keras.utils.set_random_seed(0)
 if pretrained := PRETRAINED and lesson.optional(download, sections="Fine-tune BERT"):
     bert, bert_tokenizer = pretrained
     bert.embedding.trainable = False
-    train_classifier("fine-tuned BERT", [bert], bert_tokenizer, steps=130, learning_rate=3e-4)
+    train_classifier("fine-tuned BERT", [bert], bert_tokenizer, steps=100, learning_rate=3e-4)
 
 # %%
 figure, grid = plots.canvas(9, 3, ncols=len(losses), sharey=True, squeeze=False)

@@ -194,8 +194,9 @@ add_method("copy the nearest (baseline)", lambda sources: [copy_nearest(s) for s
 ## A translator, from nothing
 
 This is lesson 16's encoder and decoder, made smaller. It works for any pair of languages, but it must
-learn both from your pairs, so it needs many thousands, and then trains for longer. One tokenizer serves both sides, and id 0 is
-padding. It writes greedily.
+learn both from your pairs, so it needs tens of thousands, and then trains for longer. With fewer,
+expect it to lose to the baseline. One tokenizer serves both sides, and id 0 is padding. It writes
+greedily.
 """
 
 
