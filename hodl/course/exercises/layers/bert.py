@@ -97,6 +97,8 @@ def check_bert(answer: Answer, rng: np.random.Generator) -> None:
     for layer in (found.norm, *found.blocks):
         layer.set_weights([weight * 0.01 for weight in layer.get_weights()])
     _require_arithmetic(bert, found, sizes[3], tolerance=1e-5)
+    if any(norm.epsilon != _EPSILON for norm in find_layers(bert, layers.LayerNormalization)):
+        raise Wrong(_BERT_MISTAKES["block epsilon"])
     common.require_trainable(bert, [_IDS], bert.weights)
     common.require_saving(bert, _IDS)
     common.require_kwargs(answer, bert, *sizes)
@@ -114,6 +116,8 @@ def check_language_model(answer: Answer, rng: np.random.Generator) -> None:
         if tuple(bias.shape) != (vocab_size,) or len(dense.weights) + len(norm.weights) != 4:
             raise Wrong("The bias has one number for each token. The two layers keep their own.")
         _require_epsilon(norm)
+        if _array(bias).any():
+            raise Wrong('The bias must start at 0. Give `add_weight` `initializer="zeros"`.')
         randomize(model, rng)
         kernel, shift = dense.get_weights()
         hidden, matrix = _array(bert(_IDS)) @ kernel + shift, bert.tokens.get_weights()[0]

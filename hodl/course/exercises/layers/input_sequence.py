@@ -27,7 +27,7 @@ _ERRORS = {
 @common.quiet()
 def check_input_sequence(answer: Answer, rng: np.random.Generator) -> None:
     """Compare it with NumPy on two sizes of image, and see that it can be trained."""
-    for rows, columns, size, words, embed_dim in [(2, 3, 2, 4, 5), (3, 2, 3, 3, 6)]:
+    for rows, columns, size, words, embed_dim in [(2, 3, 2, 4, 5), (4, 3, 3, 3, 6)]:
         length = rows * columns + words + 3
         tokens = layers.Embedding(_VOCAB_SIZE, embed_dim)
         start = keras.Input((rows * size, columns * size, 3))

@@ -1,6 +1,7 @@
 """The checks of lesson 14's `WindowAttention` and `GlobalWindowAttention`."""
 
 from math import prod
+from typing import Any
 
 import keras
 import numpy as np
@@ -29,10 +30,35 @@ def check_window(answer: Answer, rng: np.random.Generator, *, with_global: bool)
     common.require_weights(layer, MULTI_HEAD, "those of `MultiHeadAttention`, and no others")
     common.require_trainable(layer, [text], layer.weights)  # A Python loop over chunks fails here.
     _require_no_square(layer)
-    sizes = {"embed_dim": 4, "num_heads": 3, "key_dim": 5}
+    _require_other_sizes(answer, text[:1, :, :4], with_global)
+    common.require_kwargs(answer, layer, EMBED_DIM, HEADS, KEY_DIM, window)
+
+
+def _require_other_sizes(answer: Answer, text: np.ndarray, with_global: bool) -> None:
+    """Run a whole layer on `(1, 7, 4)`, and look at what `attend` is given, and at its weights."""
+    sizes, seen = {"embed_dim": 4, "num_heads": 3, "key_dim": 5}, []
     parameters = arithmetic.attention_parameters(**sizes)
-    common.require_sizes(answer, sizes, parameters, text[:1, :, :4], window=2)
-    common.require_kwargs(answer, layer, *sizes.values(), 2)
+    layer = common.require_sizes(answer, sizes, parameters, text, window=2)
+    attend = layer.attend
+
+    def noted(queries: Any, keys: Any, values: Any, mask: Any = None) -> Any:
+        output, weights = attend(queries, keys, values, mask)
+        seen.append((tuple(queries.shape), weights))
+        return output, weights
+
+    vars(layer)["attend"] = noted
+    layer(text)
+    shape, weights = seen[-1]
+    if shape != (1, 3, 7, 5):
+        raise Wrong("Keep the given line that hands the sizes to `super().__init__`, in its order.")
+    keys = 3 * 2 + with_global
+    yours = tuple(getattr(weights, "shape", ()))
+    if yours[-1:] != (keys,):
+        raise Wrong(
+            "The output is right. The second result must be the chunks' weights, as `attention` "
+            "gave them: one for each key in a row of `key_at`.",
+            show({"window": 2, "keys": keys, "your shape": yours}),
+        )
 
 
 def _require_numbers(
