@@ -114,7 +114,8 @@ def gather(
     """
     ran = [each for cell in cells for each in bindings(cell) if not exercise_used(each)]
     last = {each.name: place for place, each in enumerate(ran) if not each.amends}
-    source, chosen, waiting = Source(), {}, [answer]
+    source, waiting = Source(), [answer]
+    chosen: dict[int, str] = {}
     constants: list[str] = []
     for name in waiting:
         if name != answer and (id := exercise_of(name)):

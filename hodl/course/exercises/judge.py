@@ -66,6 +66,8 @@ def _try(exercise: Exercise, watch: Watch) -> Verdict:
     inputs: dict[str, Any] = {}
 
     def call(*args: Any, **kwargs: Any) -> Any:
+        if watch.refusal:  # The rest of the check would change nothing.
+            raise Wrong(watch.refusal)
         inputs.update(zip(code.co_varnames if code else [], args, strict=False))
         watch.allow(args, kwargs)
         # Copies, so that an answer which changes its arguments cannot change the right result.

@@ -20,10 +20,12 @@ from hodl.course.exercises import reference
 from hodl.course.exercises.own_code import codes_in, is_own, is_own_class, own_functions, reached
 from hodl.course.exercises.registry import Answer, Exercise
 from hodl.course.exercises.shortcuts import SHORTCUTS, matches
+from hodl.course.exercises.solutions import solved_exercise
 
 # Watching adds half to the time that Keras takes. A layer's check calls it many times, and one
 # that leaves its job to a library does so from the start.
 _CALLS_OF_A_LAYER = 3
+_SAME = "Your answer runs the reference answer to this same exercise."
 _Cached = type(cache(print))
 _CHECKS = re.compile(r"hodl\.course\.exercises\.(lesson\d+|layers\.\w+)")
 
@@ -39,6 +41,7 @@ class Watch:
         # Codes by their `id`, which is quick. They are kept, so that no other gets that `id`.
         self._harmless: dict[int, CodeType] = {}
         self._given: set[object] = set()
+        self._kinds = {answer if isinstance(answer, type) else type(answer)}
         self._calls_left = _CALLS_OF_A_LAYER if exercise.slow else float("inf")
         self._check_globals = getattr(inspect.unwrap(exercise.check), "__globals__", None)
         # An instructor's check and solution may share one file.
@@ -50,7 +53,10 @@ class Watch:
 
     def call(self, *args: Any, **kwargs: Any) -> Any:
         """Call the answer. All that runs under this call is the answer's doing."""
-        return self.answer(*args, **kwargs)
+        result = self.answer(*args, **kwargs)
+        if callable(result):  # A layer, which the check goes on to call by itself.
+            self._kinds.add(type(result))
+        return result
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -90,22 +96,34 @@ class Watch:
         if self.refusal or self._calls_left <= 0:
             sys.setprofile(None)
             return
+        if code.co_name == "_find_and_load":
+            self._wait_for(frame)
+            return
         reason = ""
         if is_theirs := self.is_theirs(frame):
             self.own[id(code)] = code, namespace
         elif not (reason := self._objection(code, namespace)) and "__exercise__" not in namespace:
             self._harmless[id(code)] = code
-        if reason and self._is_for_the_answer(frame):
+        if reason and self._is_for_the_answer(frame, reason):
             self._refuse(reason)
         elif self.exercise.slow and (is_theirs or "__exercise__" in namespace):
             self._calls_left -= code.co_name in ("call", "attend") and self._is_outermost(frame)
+
+    def _wait_for(self, importing: FrameType) -> None:
+        """Look away until an import is over: TensorFlow's starts thousands of functions."""
+
+        def wait(frame: FrameType, event: str, result: Any) -> None:
+            if frame is importing and event == "return":
+                sys.setprofile(self._see)
+
+        sys.setprofile(wait)
 
     def _objection(self, code: CodeType, namespace: dict[str, Any]) -> str:
         """Say why the answer may not run this code, which is not the learner's, if it may not."""
         module, name, id = str(namespace.get("__name__")), code.co_qualname, self.exercise.id
         if other := namespace.get("__exercise__"):
             if other == id:
-                return "Your answer runs the reference answer to this same exercise."
+                return _SAME
             is_later = id in SHORTCUTS and other[:2] > id[:2]
             if is_later or matches(self.rules, "", name):
                 return f"Your answer runs `{name.partition('.')[0]}`, another exercise's answer."
@@ -134,17 +152,17 @@ class Watch:
                 "mark. Write the steps yourself."
             )
 
-    def _is_for_the_answer(self, frame: FrameType) -> bool:
-        """Say whether the answer led to this call, and not the check, or an import."""
+    def _is_for_the_answer(self, frame: FrameType, reason: str) -> bool:
+        """Say whether the answer led to this call, and not the check."""
         for caller in _callers(frame):
             module = str(caller.f_globals.get("__name__"))
             if caller.f_code is Watch.call.__code__ or self.is_theirs(caller):
                 return True
             is_check = caller.f_globals is self._check_globals or _CHECKS.fullmatch(module)
-            if is_check or module.startswith(("importlib", "hodl.course.exercises.judge")):
+            if is_check or module == "hodl.course.exercises.judge":
                 return False
-            if "__exercise__" in caller.f_globals:  # An earlier answer, made of what it likes.
-                return False
+            if "__exercise__" in caller.f_globals and reason != _SAME:
+                return False  # An earlier answer may be made of anything.
         return True  # A thread that was started for it.
 
     def _is_outermost(self, frame: FrameType) -> bool:
@@ -162,8 +180,10 @@ class Watch:
                 is_class and not isinstance(thing.__init__, FunctionType)
             ):
                 self._refuse(self._finished(*_home(thing)))
-        for base in getattr(self.answer, "__mro__", type(self.answer).__mro__):
-            if base.__module__ in sys.modules and not is_own_class(base):
+        for base in (base for kind in self._kinds for base in kind.__mro__):
+            if solved_exercise(base) == self.exercise.id:
+                self._refuse(_SAME)
+            elif base.__module__ in sys.modules and not is_own_class(base):
                 self._refuse(self._finished(*_home(base)))
         if not (self.own or self._named or any(map(_is_own_kind, things))):
             name = getattr(self.answer, "__name__", type(self.answer).__name__)

@@ -131,7 +131,7 @@ class _Notebook:
 
     def _own_pieces(self, id: str, places: set[int]) -> dict[int, str]:
         """Return each `use` that would give back the student's answer, and when it would not."""
-        found = {}
+        found: dict[int, str] = {}
         for other, (name, end) in self.answers.items():
             own = self._last_set(name, end, self.theirs)
             uses = [p for p in places if _USE.match(self.statements[p].code) and p > end]

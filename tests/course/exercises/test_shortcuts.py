@@ -268,6 +268,13 @@ def test_what_the_check_itself_calls_is_not_held_against_the_answer():
     assert NO_MARK in judge(exercise, lambda scores: softmax(scores)).message
 
 
+@pytest.mark.parametrize("line, status", [("", "right"), ("colorsys.rgb_to_yiq(0, 0, 0)", "wrong")])
+def test_an_import_is_no_call_and_hides_none(line, status, monkeypatch):
+    monkeypatch.delitem(sys.modules, "colorsys", raising=False)
+    answer = define(f"{OWN_SOFTMAX}def f(s):\n import colorsys\n {line}\n return softmax(s)")
+    assert judge(replace(ROWS, without="colorsys"), answer).status == status
+
+
 def test_a_tracer_and_a_profiler_that_were_there_go_on():
     lines, answer = [], define(OWN_SOFTMAX + "f = softmax")
 
@@ -303,3 +310,13 @@ def test_each_of_hodls_names_is_still_there():
         known |= {(module, name) for name in names if ".exercises." not in module}
     rules = {rule for text in SHORTCUTS.values() for rule in text.split() if rule[:5] == "hodl."}
     assert [rule for rule in rules if not any(matches(rule, *each) for each in known)] == []
+
+
+QUICK = [id for id, exercise in all_exercises().items() if not exercise.slow]
+
+
+# The class of 08-no-scale has no `__init__`, so only the check runs its code.
+@pytest.mark.parametrize("id", [*QUICK, "08-no-scale", "17-swiglu"])
+def test_no_exercise_gives_a_mark_for_its_reference_under_another_name(id):
+    verdict = verdict_of(id, f"g = reference_answer({id!r})\ndef f(*a, **k): return g(*a, **k)")
+    assert "reference answer to this same exercise" in verdict.message
