@@ -185,7 +185,7 @@ def test_a_card_leads_to_its_lesson_and_the_lesson_to_its_notebook(page, site):
     page.goto(site)
     page.locator("a.lesson", has_text="Dot-product attention").click()
     with page.expect_download() as download:
-        page.get_by_text("Download the notebook").click()
+        page.get_by_role("link", name="Download the notebook").click()
     notebook = download.value.path().read_text(encoding="utf-8")
     assert download.value.suggested_filename == "02_dot_product_attention.ipynb"
     assert "Your code here" in notebook and "return weights @ vectors" not in notebook
@@ -245,7 +245,9 @@ def test_a_visitor_downloads_a_lesson_and_the_course_and_runs_it_in_a_new_enviro
 
 
 def test_one_page_offers_every_deck_and_starter(page, site, folder, tmp_path):
-    page.goto(site + "downloads.html")
+    page.goto(site + "docs/slides.html")
+    page.get_by_role("link", name="Download the decks").click()
+    page.wait_for_url("**/downloads.html*")
     links = page.locator("article a[download]").evaluate_all("l => l.map(a => a.href)")
     offered = {link.removeprefix(site) for link in links}
     assert {f"slides/{source.stem}.pptx" for source in sources()} <= offered
@@ -300,9 +302,9 @@ def test_a_hit_and_a_glossary_link_land_at_the_passage(page, site, width):
     page.wait_for_function(IN_SIGHT)
     assert "distribution shift" in page.locator(":target").inner_text().lower()
     page.goto(site + "notebooks/glossary.html")
-    page.locator("#term-prefill a").click()
+    page.locator("#term-greedy-decoding a").click()
     page.wait_for_function(IN_SIGHT)
-    assert "is called the prefill" in page.locator("p:has(> :target)").inner_text()
+    assert "choice is greedy decoding" in page.locator("p:has(> :target)").inner_text()
 
 
 def test_the_index_has_anchors_that_exist_and_nothing_that_is_folded_away(folder, lessons):

@@ -10,6 +10,10 @@ from tools.site.draft import Draft
 from tools.site.search import Index
 
 _PRE = re.compile(r"(<div class=\"highlight\"><pre[^>]*)>(.*?)</pre>", re.S)
+_TO_THE_DECKS = (
+    '<p class="buttons"><a class="button main" href="../downloads.html#notebooks-and-slides">'
+    "Download the decks</a></p>"
+)
 _SHORT = 40  # A line of so many characters fits any screen.
 
 
@@ -19,6 +23,7 @@ def finish(draft: Draft, index: Index, page: str, context: dict[str, Any]) -> No
         return
     html = f"<main>{context['body']}</main>"
     body = BeautifulSoup(html, "html.parser", preserve_whitespace_tags={"main"}).select("main")[0]
+    _describe_figures(body)
     for term in index.terms:
         if page == f"notebooks/{term.lesson}" and not glossary.mark_passage(body, term):
             draft.broken.append(
@@ -29,7 +34,8 @@ def finish(draft: Draft, index: Index, page: str, context: dict[str, Any]) -> No
         glossary.link_rows(body, index.terms)
     else:
         index.add(page, body)
-    _describe_figures(body)
+    if page == "docs/slides":
+        body.select("h1")[0].insert_after(BeautifulSoup(_TO_THE_DECKS, "html.parser"))
     for link in body.select("a.internal:is([href$='.ipynb'], [href$='.py'])"):
         link["download"] = ""  # A browser would show it as text.
     context["body"] = _PRE.sub(_wrappable, body.decode_contents())
