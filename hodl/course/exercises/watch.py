@@ -133,14 +133,13 @@ class Watch:
             if name.isidentifier() and code not in self._given:
                 return f"Your answer uses `{name}`, which is the check's own arithmetic."
             return ""
-        is_machinery = module.startswith("hodl.course.exercises.") and module != reference.__name__
         is_nameless = name.startswith("__create_fn__")  # A dataclass's `__init__`.
-        if is_machinery or is_nameless or code in self._given:
-            return ""
-        return self._finished(module, name)
+        return "" if is_nameless or code in self._given else self._finished(module, name)
 
     def _finished(self, module: str, name: str) -> str:
-        if not matches(self.rules, module, name):
+        # A list's `append` takes its home from the list's class: the learner's, or the check's.
+        is_machinery = module.startswith("hodl.course.exercises.") and module != reference.__name__
+        if is_machinery or module == "__main__" or not matches(self.rules, module, name):
             return ""
         name, package = name.partition(".")[0], module.partition(".")[0]
         return f"Your answer uses the library's finished `{name}`, from {package}."

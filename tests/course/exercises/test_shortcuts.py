@@ -191,6 +191,10 @@ FAIR = {
         "attention = 0.5\n"
         "def f(q, k, v): return np.array(ops.softmax(k @ q / len(q)**attention)) @ v",
     ),
+    "a list class of that name": (
+        "02-softmax",
+        OWN_SOFTMAX + "class Softmax(list): pass\nf = lambda s: Softmax([softmax(s)]).pop()",
+    ),
     "a branch that never runs": (
         "02-softmax",
         OWN_SOFTMAX + "def f(s): return ops.softmax(s) if s is None else softmax(s)",
