@@ -6,6 +6,7 @@ import zipfile
 import pytest
 
 from tools.lesson_source import ROOT, sources
+from tools.starters import starter_sources
 
 SCRIPT = """
 import HODL, hodl
@@ -29,3 +30,5 @@ def test_the_wheel_holds_the_whole_course(tmp_path):
     subprocess.run([sys.executable, "-c", SCRIPT], check=True, cwd=tmp_path, env=settings)
     copied = sorted(path.stem for path in (tmp_path / "hodl-lessons").glob("*.ipynb"))
     assert copied == [source.stem for source in sources()]
+    starters = sorted(path.stem for path in (tmp_path / "hodl-lessons/projects").iterdir())
+    assert starters == [source.stem for source in starter_sources()]

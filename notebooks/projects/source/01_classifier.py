@@ -16,6 +16,7 @@ what to hand in, and how it is marked.
 
 # %%
 import json
+import logging
 import math
 
 import keras
@@ -29,6 +30,9 @@ from hodl.layers import Pooling, PositionalEmbedding, TransformerEncoder
 from hodl.lm import BERT
 from hodl.tokenizers import WordPiece
 from hodl.training import fit, warmup_cosine
+
+# TensorFlow warns when it has made graphs for several models, which is what we mean to do.
+logging.getLogger("tensorflow").addFilter(lambda line: "retracing" not in line.getMessage())
 
 # %% [markdown]
 """

@@ -15,6 +15,7 @@ what to hand in, and how it is marked.
 """
 
 # %%
+import logging
 from collections import Counter, defaultdict
 
 import keras
@@ -27,6 +28,9 @@ from hodl.errors import HodlError
 from hodl.lm import BERT
 from hodl.slots import FineTuning, PieceTagger, SlotTagger, read_labelled, spans
 from hodl.tokenizers import WordPiece
+
+# TensorFlow warns when it has made graphs for several models, which is what we mean to do.
+logging.getLogger("tensorflow").addFilter(lambda line: "retracing" not in line.getMessage())
 
 # %% [markdown]
 """

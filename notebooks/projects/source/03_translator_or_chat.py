@@ -19,6 +19,7 @@ what to hand in, and how it is marked.
 """
 
 # %%
+import logging
 import math
 
 import keras
@@ -36,6 +37,9 @@ from hodl.layers import PositionalEmbedding, TransformerDecoder, TransformerEnco
 from hodl.lm import Adapter, Llama, chat_ids
 from hodl.tokenizers import BPE
 from hodl.training import FlatAdamW, WarmupHoldDecay, fit_batches
+
+# TensorFlow warns when it has made graphs for several models, which is what we mean to do.
+logging.getLogger("tensorflow").addFilter(lambda line: "retracing" not in line.getMessage())
 
 # %% [markdown]
 """
