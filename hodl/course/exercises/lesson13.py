@@ -250,7 +250,7 @@ def _batches(answer: Answer, rng: np.random.Generator) -> None:
 def _piece_tagger(answer: Answer, rng: np.random.Generator) -> None:
     from hodl.course.exercises.layers.bert import check_tagger
 
-    check_tagger(answer, rng, _tokenizer())
+    check_tagger(answer, rng, [_tokenizer(["oslo"]), _tokenizer()])
 
 
 @exercise(

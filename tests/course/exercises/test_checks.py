@@ -99,6 +99,13 @@ def test_each_wrong_answer_gets_its_own_diagnosis(id):
     assert len(set(messages)) == len(messages) >= (5 if inspect.isclass(define(id)) else 2)
 
 
+@pytest.mark.slow
+def test_a_layer_that_holds_itself_does_not_spoil_the_next_check():
+    bias = 'self.add_weight(shape=(vocab_size,), initializer="zeros")'
+    assert judge(EXERCISES["13-mlm-head"], define("13-mlm-head", bias, "self")).status == "wrong"
+    assert judge(EXERCISES["13-piece-tagger"], define("13-piece-tagger")).status == "right"
+
+
 @pytest.mark.parametrize("id", EXERCISES)
 def test_hints_come_in_steps(id):
     assert len(EXERCISES[id].hints) >= 2

@@ -150,9 +150,10 @@ def check_language_model(answer: Answer, rng: np.random.Generator) -> None:
 
 
 @common.quiet()
-def check_tagger(answer: Answer, rng: np.random.Generator, tokenizer: WordPiece) -> None:
+def check_tagger(answer: Answer, rng: np.random.Generator, tokenizers: list[WordPiece]) -> None:
     """Try its logits, its dropout and its `tag`, on a small stand-in for BERT."""
-    for names in (["O", "B-city", "I-city"], [f"B-{letter}" for letter in "abcdefghijkl"]):
+    tag_names = ["O", "B-city", "I-city"], [f"B-{letter}" for letter in "abcdefghijkl"]
+    for names, tokenizer in zip(tag_names, tokenizers, strict=True):
         bert = _StandIn(tokenizer.vocab_size, 16)
         tagger = _model(answer, bert, tokenizer, list(names))
         shape = (*_IDS.shape, len(names))

@@ -10,6 +10,7 @@ from typing import Any
 
 import keras
 import numpy as np
+from keras.src.backend.common import global_state
 
 from hodl.course.exercises.compare import Wrong, show
 from hodl.course.exercises.layers.arithmetic import Parts
@@ -19,8 +20,13 @@ from hodl.course.parts import Layout, Shapes, find_layers, fitting, layouts, tak
 @contextmanager
 def quiet() -> Iterator[None]:
     """Hide Keras's warnings about a half-right layer: the diagnosis says it better."""
-    with warnings.catch_warnings(action="ignore"):
-        yield
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        # After some errors Keras thinks that a call is still running, and from then on keeps the
+        # last `training=True`. `clear_session`, the public way out, would reset much else.
+        global_state.set_global_attribute("current_call_ctx", None)
 
 
 def make(answer: Callable, *arguments: Any, **options: Any) -> keras.Layer:

@@ -27,7 +27,7 @@ _ERRORS = {
 @common.quiet()
 def check_input_sequence(answer: Answer, rng: np.random.Generator) -> None:
     """Compare it with NumPy on two sizes of image, and see that it can be trained."""
-    for rows, columns, size, words, embed_dim in [(2, 3, 2, 4, 5), (4, 3, 3, 3, 6)]:
+    for batch, rows, columns, size, words, embed_dim in [(3, 2, 3, 2, 4, 5), (2, 4, 3, 3, 3, 6)]:
         length = rows * columns + words + 3
         tokens = layers.Embedding(_VOCAB_SIZE, embed_dim)
         start = keras.Input((rows * size, columns * size, 3))
@@ -35,12 +35,12 @@ def check_input_sequence(answer: Answer, rng: np.random.Generator) -> None:
         outlines = keras.Model(start, layers.Reshape((-1, embed_dim))(filtered))
         layer = common.make(answer, tokens, outlines, size, length, embed_dim)
         inputs = (
-            rng.normal(size=(3, *start.shape[1:])).astype("float32"),
-            rng.integers(_VOCAB_SIZE, size=(3, words)).astype("int32"),
-            rng.normal(size=(3, 4)).astype("float32"),
-            rng.integers(_VOCAB_SIZE, size=(3, 2)).astype("int32"),
+            rng.normal(size=(batch, *start.shape[1:])).astype("float32"),
+            rng.integers(_VOCAB_SIZE, size=(batch, words)).astype("int32"),
+            rng.normal(size=(batch, 4)).astype("float32"),
+            rng.integers(_VOCAB_SIZE, size=(batch, 2)).astype("int32"),
         )
-        shape = (3, length, embed_dim)
+        shape = (batch, length, embed_dim)
         common.output_of(layer, *inputs, shape=shape)
         names = {
             (_VOCAB_SIZE, embed_dim): "tokens",
