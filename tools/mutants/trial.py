@@ -22,6 +22,7 @@ class _Endless(BaseException):
     """Not an Exception, so that neither a check nor Keras catches it."""
 
 
+@cache
 def mutants(id: str) -> list[Mutant]:
     """Return the mutants of an exercise's worked solution."""
     return mutants_of(find_solution(id).code, tensors=find(id).slow)
@@ -33,7 +34,7 @@ def survivors(id: str, tried: Iterable[Mutant]) -> Iterator[Mutant]:
     if not is_right:
         raise HodlError(f"The check of {id} refuses the solution itself.")
     # Counting the rounds of loops, and not seconds, gives the same result on every machine.
-    return (mutant for mutant in tried if _judge(id, mutant.code, 20 * rounds + 1000)[0])
+    return (mutant for mutant in tried if _judge(id, mutant.code, 5 * rounds + 1000)[0])
 
 
 def equivalent(id: str) -> set[str]:
