@@ -219,6 +219,8 @@ def main(arguments: list[str]) -> int:
 
     prepare()
     if arguments[0] in TOOLS:
+        if not (ROOT / "requirements-dev.txt").exists():
+            sys.exit(f"This folder is homework. `{arguments[0]}` needs the whole course.")
         install("the test tools", ["-r", "requirements-dev.txt"], ["requirements-dev.txt"])
         module, arguments = TOOLS[arguments[0]], arguments[1:]
     else:

@@ -16,6 +16,11 @@ assert "unpacked" in hodl.__file__ and "unpacked" in HODL.__file__
 assert len(hodl.datasets.load_practice()[0]) > 1000
 solution("02-softmax")
 lessons_folder(None)
+from pathlib import Path
+from hodl.cli.assign import assign
+assign(["01"], Path("week"))
+assert Path("week/run.py").exists() and Path("week/hodl/lesson.py").exists()
+assert not Path("week/hodl/bundled").exists() and not list(Path("week").rglob("solutions"))
 """
 
 

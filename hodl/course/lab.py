@@ -41,7 +41,9 @@ def serve(folder: Path, *, browser: bool, port: int) -> None:
         if os.environ.get(variable):
             os.environ[variable] = str(Path(os.environ[variable]).expanduser().resolve())
     os.chdir(folder)
-    page = f"/lab/tree/{FIRST_LESSON}"
+    # Homework has only some of the lessons.
+    first = min((path.name for path in LESSONS.glob("[0-9][0-9]_*.ipynb")), default=FIRST_LESSON)
+    page = f"/lab/tree/{first}"
     # Given here, the token outranks a configuration file that turns it off.
     token = secrets.token_hex(24)
     server = LabApp.initialize_server(

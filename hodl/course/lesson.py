@@ -96,8 +96,8 @@ def optional(load: Callable[..., Loaded], *arguments: Any, sections: str) -> Loa
     return _or_notice(
         lambda: load(*arguments),
         f"⚠ Left out: {sections}",
-        "A download is not available, so the cells that need it will do nothing. The rest of the "
-        "lesson runs, and so does every exercise. The solution notebook shows their outputs.",
+        "A download is not available, so the cells that need it will do nothing. The rest "
+        "runs, and so does every exercise. A lesson's solution notebook shows their outputs.",
     )
 
 

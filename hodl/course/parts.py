@@ -145,7 +145,7 @@ def _probe(kind: type, count: int) -> Layout | None:
     if count == 2:
         sizes, inputs, shapes = [MAX_LENGTH, VOCAB_SIZE, EMBED_DIM], ids, EMBEDDING
         compute = lambda parts: arithmetic.embed(parts, ids)  # noqa: E731
-    elif hasattr(kind, "attend"):
+    elif hasattr(kind, "attend") and count <= 8:  # A block may have a helper of that name.
         sizes, inputs, shapes = [EMBED_DIM, HEADS, KEY_DIM], x, MULTI_HEAD
         compute = lambda parts: arithmetic.multi_head(parts, x, HEADS)  # noqa: E731
     else:

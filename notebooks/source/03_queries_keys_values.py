@@ -393,7 +393,7 @@ for kind, query in [("a thing", [4.0, 0.0]), ("an action", [0.0, 4.0])]:
 
 # %% [markdown]
 r"""
-## Why divide by $\sqrt{d_k}$?
+## Why divide by a square root?
 
 Our keys have 2 entries. Real ones often have 64 or more, and a score adds up one product for each
 entry. More terms give larger scores, and lesson 02 showed what softmax does with large scores: the

@@ -58,3 +58,9 @@ def test_a_notebook_from_a_later_edition_says_so():
     text = 'importlib.import_module("hodl.course.lesson").start(edition=9)'
     with pytest.raises(HodlError, match="edition 9"):
         recognize([Cell("code", text, {})])
+
+
+def test_a_retired_exercise_still_has_a_reference_that_runs():
+    from hodl.course.exercises.solutions import reference_answer
+
+    assert reference_answer("12-perplexity").__globals__["np"].__name__ == "numpy"

@@ -12,6 +12,8 @@ from hodl.course.exercises.registry import Answer, find
 from hodl.course.exercises.waiting import Missing
 from hodl.errors import HodlError
 
+_USUAL = {"hodl.": "import hodl", "keras.": "import keras", "np.": "import numpy as np"}
+
 
 @dataclass(frozen=True)
 class Solution:
@@ -31,7 +33,11 @@ def find_solution(id: str) -> Solution:
         for cells in editions.lessons(edition, id[:2]).values():
             for about in (cell["metadata"] for cell in cells):
                 if about.get("exercise") == id and "solution" in about:
-                    return Solution(id, about["function"], **about["solution"])
+                    worked = about["solution"]  # The first edition's have no preamble.
+                    imports = [line for name, line in _USUAL.items() if name in worked["code"]]
+                    return Solution(
+                        id, about["function"], **{"preamble": "\n".join(imports)} | worked
+                    )
     raise HodlError(f"The solution notebook of lesson {id[:2]} is missing from this installation.")
 
 

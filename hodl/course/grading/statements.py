@@ -5,7 +5,7 @@ import re
 import symtable
 import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from hodl.course.exercises.cells import checked, global_reads, inner_globals, parse
 from hodl.course.grading.submissions import Cell
@@ -22,19 +22,21 @@ class Statement:
     cell: int  # Counted from 1.
     code: str  # Without comments, and in one layout, so that equal statements have equal code.
     reads: set[str]
-    reads_now: set[str]  # Those of `reads` that are not only inside a function that it defines.
     sets: set[str]
     imports: set[str]  # Those of `sets` that it imports,
     defines: set[str]  # and those that it makes a function or a class.
     changes: set[str]  # In place, as `table[word] = ...` and `table.update(...)` do.
-    calls_on: set[str]  # The names whose methods it calls now, as in `x = table.pop()`.
     checks: dict[str, str]  # The code of what it gives to `check`, by exercise id.
-    arguments: int | None  # How many the function needs, if it is a `def`.
     is_definition: bool
-    is_stub: bool  # A function, or a class with a method, that still has only `return ...`.
-    is_constant: bool  # It assigns only numbers and texts, which nothing can change in place.
     trains: bool
-    writes: bool  # It may change something that it is given, or that is outside it.
+    # Those of `reads` that are not only inside a function that it defines.
+    reads_now: set[str] = field(default_factory=set)
+    # The names whose methods it calls now, as in `x = table.pop()`.
+    calls_on: set[str] = field(default_factory=set)
+    arguments: int | None = None  # How many the function needs, if it is a `def`.
+    is_stub: bool = False  # A function, or a class with a method, that has only `return ...`.
+    is_constant: bool = False  # It assigns only numbers and texts, which cannot change in place.
+    writes: bool = False  # It may change something that it is given, or that is outside it.
 
 
 def split(cells: list[Cell]) -> tuple[list[Statement], dict[int, str]]:

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 from string import Template
 
-from hodl._io.files import COURSE, atomic_write
+from hodl._io.files import COURSE, IN_CHECKOUT, atomic_write
 from hodl.course import editions
 from hodl.course.homework.notebooks import exercise_list, student_notebook
 from hodl.errors import HodlError
@@ -61,7 +61,9 @@ def write_homework(
 
 def _copied(lessons: set[str]) -> dict[str, Path]:
     """Return the files that go as they are, by their place in the folder."""
-    files = {name: COURSE / name for name in _AS_THEY_ARE}
+    # A wheel keeps these with its metadata, beside the package.
+    homes = [COURSE] if IN_CHECKOUT else _PACKAGE.parent.glob("hodl_course-*/extra_metadata")
+    files = {name: home / name for home in homes for name in _AS_THEY_ARE}
     for path in _PACKAGE.rglob("*"):
         is_left_out = path.is_relative_to(_HERE) or path.is_relative_to(_PACKAGE / "bundled")
         # A check gives much of its answer away, so next week's stay here.
