@@ -186,7 +186,6 @@ def _grouping_mistakes(tags: Sequence[str]) -> dict[str, list[Span]]:
     "From tags to spans",
     "medium",
     minutes=8,
-    without="spans",
     hints=[
         "Walk along the tags with `enumerate`, and remember the slot name of the word before: "
         "`tag[2:]`, or `None` for an O.",

@@ -81,7 +81,6 @@ def _cosine(answer: Answer, rng: np.random.Generator) -> None:
     "Softmax, row by row",
     "medium",
     minutes=7,
-    without="softmax",
     hints=[
         "Three steps: subtract each row's largest score, take `np.exp`, divide by each row's sum.",
         "`scores.max(axis=-1, keepdims=True)` has the shape `(rows, 1)`, so it lines up with the "

@@ -58,7 +58,6 @@ def _count_parameters(answer: Answer, rng: np.random.Generator) -> None:
     "Answer one query",
     "easy",
     minutes=5,
-    without="attention",
     hints=[
         "Four steps: one score for each key, scale, softmax, weighted average of the values.",
         "`keys @ query` gives the scores. `key_dim` is the number of entries in `query`.",
@@ -147,7 +146,6 @@ def _mask(answer: Answer, rng: np.random.Generator) -> None:
     minutes=15,
     kept=True,
     slow=True,
-    without="attention dot_product_attention",
     hints=[
         "Five steps: score, scale, mask, softmax, average. The section *Queries meet keys* does "
         "all but the mask in NumPy, for one sentence.",
@@ -171,7 +169,6 @@ def _attention_piece(answer: Answer, rng: np.random.Generator) -> None:
     "hard",
     minutes=12,
     retired=True,
-    without="attention",
     hints=[
         "Six steps: project, score, scale, mask, softmax, average the values.",
         "As in lesson 02, `np.swapaxes(keys, -1, -2)` transposes each sentence of a batch.",

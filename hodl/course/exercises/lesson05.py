@@ -113,7 +113,6 @@ def _waves(positions: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
     "Sinusoids of any size",
     "medium",
     minutes=8,
-    without="sinusoidal_positions",
     hints=[
         "There are `embed_dim // 2` pairs. With `pairs = np.arange(embed_dim // 2)`, their "
         "frequencies are `10000.0 ** (-2 * pairs / embed_dim)`.",

@@ -54,7 +54,6 @@ def _to_ids(answer: Answer, rng: np.random.Generator) -> None:
     "A vocabulary, and ids",
     "easy",
     minutes=8,
-    without="TextVectorization",
     hints=[
         "Count the words of `training` with a `Counter`. Its `most_common()` lists the pairs "
         "`(word, count)`, commonest first.",

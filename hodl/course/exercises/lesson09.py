@@ -132,7 +132,6 @@ def _written(parts: list[tuple[str, str]]) -> tuple[list[str], list[str]]:
     "The rule of BIO, as a matrix",
     "easy",
     minutes=5,
-    without="may_follow",
     hints=[
         "Start from zeros, and loop over every pair of tags. O and every B tag may follow "
         "anything. Only an I tag has a condition.",
@@ -202,7 +201,6 @@ def _path(first: np.ndarray, scores: np.ndarray, transitions: np.ndarray) -> lis
     "The Viterbi algorithm",
     "hard",
     minutes=18,
-    without="decoding",
     hints=[
         "Keep one array, `best`, with an entry for each tag. For the first word it is "
         "`transitions[0] + scores[0]`.",

@@ -151,7 +151,6 @@ def _expect_merges(answer: Answer, rng: np.random.Generator) -> None:
     "BPE's training loop",
     "medium",
     minutes=15,
-    without="learn_merges BPE apply_merges",
     hints=[
         "Keep each word as a list of pieces, with its count: `(list(word), count)`. In each step, "
         "start a new `Counter`, and add `count` for every pair in `pairwise(pieces)`.",
@@ -239,7 +238,6 @@ def _expect_decoded(decode: Answer, ids: Sequence[int], merges: Sequence[Pair]) 
     "A whole tokenizer",
     "medium",
     minutes=12,
-    without="BPE",
     hints=[
         "In `__init__`, keep the merges, and make a list of the pieces in the order of their ids: "
         "`chr(0)` to `chr(255)`, then `first + second` for each merge. Also make a dict from "
@@ -284,7 +282,6 @@ class _Word(str):
     "hard",
     minutes=25,
     optional=True,
-    without="learn_merges BPE apply_merges train_bpe",
     hints=[
         "Keep three dicts: each word's current pieces, each pair's count, and for each pair the "
         "set of words that hold it. Fill them once, before the loop.",
@@ -375,7 +372,6 @@ def _all_or_nothing(tokens: Iterable[bytes]) -> list[str]:
     "Decode a stream",
     "medium",
     minutes=8,
-    without="decode_stream",
     retired=True,
     hints=[
         'Keep the bytes that have not been shown in a variable, which starts as `b""`. Add each '
@@ -474,7 +470,6 @@ def _word_pieces(word: str, vocabulary: set[str], mistake: str = "") -> list[str
     "medium",
     minutes=10,
     optional=True,
-    without="WordPiece",
     hints=[
         "Keep `start`, the place where the next piece begins. The mark is `##` if `start` is "
         "above 0, and an empty string if not.",

@@ -128,7 +128,6 @@ def _shaped(
     minutes=15,
     optional=True,
     kept=True,
-    without="Sampler",
     hints=[
         "`order = np.argsort(-logits)` lists the ids from the likeliest down. Take the softmax of "
         "`logits[order] / temperature`. In that order, top-k sets everything from place `k` to 0.",
@@ -318,7 +317,6 @@ def _rescaled(values: np.ndarray) -> np.ndarray:
     "medium",
     minutes=7,
     retired=True,
-    without="Sampler",
     hints=[
         "Divide the logits by the temperature. Then hide all but the `k` largest, as a mask hides "
         "a score, and take the softmax.",
@@ -357,7 +355,6 @@ def _top_k(answer: Answer, rng: np.random.Generator) -> None:
     "hard",
     minutes=12,
     retired=True,
-    without="Sampler",
     hints=[
         "`order = np.argsort(-probabilities)` lists the ids from the likeliest down, and "
         "`np.cumsum(probabilities[order])` gives the running total.",

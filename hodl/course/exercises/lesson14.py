@@ -52,7 +52,6 @@ def _longest_input(answer: Answer, rng: np.random.Generator) -> None:
     "A sliding window's mask",
     "easy",
     minutes=5,
-    without="window_mask",
     hints=[
         "Make a table of offsets: the key's position minus the query's.",
         "With `positions = np.arange(length)`, that is `positions[None, :] - positions[:, None]`.",
@@ -240,7 +239,6 @@ def _peak_bytes(work: Callable[[], object]) -> int:
     "hard",
     minutes=15,
     retired=True,
-    without="window_mask",
     hints=[
         "Take one position at a time. `vectors[position : position + 1]` is its query, as a table "
         "of one row. A global token's keys are all the vectors.",

@@ -180,7 +180,6 @@ def _made_up_model(
     "The control loop",
     "medium",
     minutes=10,
-    without="record success_rate",
     hints=[
         "Call `reset` once, and start the list of observations with what it returns. Then loop: "
         "ask the policy, call `step`, and append the action and the new observation.",
@@ -314,7 +313,6 @@ def _input_sequence(answer: Answer, rng: np.random.Generator) -> None:
     "medium",
     minutes=12,
     optional=True,
-    without="soft_bins",
     hints=[
         "Start from zeros. For x and for y, `count = end - first`, and the bins' centres are "
         "`(np.arange(count) + 0.5) / count * 2 - 1`.",

@@ -15,7 +15,6 @@ from hodl.course.exercises.registry import Answer, exercise
     "easy",
     minutes=5,
     slow=True,
-    without="rms_normalization",
     hints=[
         "`__init__` keeps two things in attributes: `epsilon`, and the weight.",
         "`ops.mean(ops.square(inputs), axis=-1, keepdims=True)` gives each vector's mean square. "
@@ -34,7 +33,6 @@ def _rms_norm(answer: Answer, rng: np.random.Generator) -> None:
     "medium",
     minutes=9,
     slow=True,
-    without="hodl",
     hints=[
         'With `half = key_dim // 2`, the pair numbers are `ops.arange(half, dtype="float32")`'
         ". One power of `base` turns them into the frequencies, `(half,)`.",
@@ -137,7 +135,6 @@ def _written(ids: list[int], start_id: int, end_id: int) -> str:
     "The chat template",
     "easy",
     minutes=6,
-    without="chat_ids",
     hints=[
         "Start from an empty list. For each message, add `start_id`, the ids of some text, "
         "`end_id`, and the ids of a line break.",

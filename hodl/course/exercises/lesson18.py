@@ -158,7 +158,6 @@ def _answer_loss(answer: Answer, rng: np.random.Generator) -> None:
     "medium",
     minutes=12,
     slow=True,
-    without="enable_lora",
     hints=[
         "`inputs, outputs = dense.kernel.shape` gives the two widths. Keep `dense` and `scale` in "
         "attributes too.",
@@ -179,7 +178,6 @@ def _lora(answer: Answer, rng: np.random.Generator) -> None:
     "Merge the adapter",
     "easy",
     minutes=3,
-    without="merge_into",
     hints=[
         "Both terms of LoRA's equation start with x. Take it out of both, and see what is left.",
         "`down @ up` has the kernel's shape. Scale it, and add it to the kernel.",

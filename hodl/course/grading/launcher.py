@@ -134,6 +134,7 @@ def _serve() -> None:
     worker.all_exercises()
     gc.freeze()
     gc.enable()
+    gc.set_threshold(100_000)  # Tracing a layer makes many objects, and little garbage.
 
     for line in sys.stdin:
         name, seconds, most_seconds, most_gb = json.loads(line)

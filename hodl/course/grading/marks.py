@@ -80,7 +80,7 @@ def grade(
         sum(right.values()),
         len(right),
         right,
-        {id: " ".join(each.message.split())[:500] or "Not attempted." for id, each in lost.items()},
+        {id: _one_line(each.message) or "Not attempted." for id, each in lost.items()},
         points=sum(worth[id] for id in right if right[id]),
         possible=sum(worth.values()),
         details={id: each.details[:4000] for id, each in lost.items() if each.details},
@@ -150,6 +150,11 @@ def write_csv(results: list[Marks], file: TextIO, *, in_full: bool = False) -> N
         notes = marks.error or " | ".join(f"{id}: {note}" for id, note in marks.notes.items())
         rows.append([*start, *(getattr(marks, name) for name in more), *each, notes])
     write_table(rows, file)
+
+
+def _one_line(message: str) -> str:
+    """Python's errors end in no full stop, and the cause follows them on the next line."""
+    return " ".join(re.sub(r"(?<=[\w'\")])\n(?=[A-Z`])", ". ", message).split())[:800]
 
 
 def _room() -> int:

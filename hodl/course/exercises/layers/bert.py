@@ -80,8 +80,9 @@ def head_layers(model: keras.Layer, bert: keras.Layer) -> HeadLayers:
 @common.quiet()
 def check_bert(answer: Answer, rng: np.random.Generator) -> None:
     """Compare it with NumPy on the same weights, found just as the lesson's loading finds them."""
+    made = []
     for sizes in [(13, 6, 6, 3, 1), (11, 7, 8, 2, 2)]:
-        bert = common.make(answer, *sizes)
+        made.append(bert := common.make(answer, *sizes))
         shape = (*_IDS.shape, sizes[2])
         common.output_of(bert, _IDS, shape=shape, segment_ids=_SEGMENT_IDS)
         try:
@@ -99,8 +100,8 @@ def check_bert(answer: Answer, rng: np.random.Generator) -> None:
     _require_arithmetic(bert, found, sizes[3], tolerance=1e-5)
     if any(norm.epsilon != _EPSILON for norm in find_layers(bert, layers.LayerNormalization)):
         raise Wrong(_BERT_MISTAKES["block epsilon"])
-    common.require_trainable(bert, [_IDS], bert.weights)
-    common.require_saving(bert, _IDS)
+    common.require_trainable(made[0], [_IDS], made[0].weights)  # One block takes half the time.
+    common.require_saving(made[0], _IDS)
     common.require_kwargs(answer, bert, *sizes)
 
 

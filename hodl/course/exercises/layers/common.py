@@ -16,6 +16,8 @@ from hodl.course.exercises.compare import Wrong, show
 from hodl.course.exercises.layers.arithmetic import Parts
 from hodl.course.parts import Layout, Shapes, find_layers, fitting, layouts, take
 
+_rehearsed: set[type] = set()  # The classes that Keras has built in its usual way, in this check.
+
 
 @contextmanager
 def quiet() -> Iterator[None]:
@@ -24,6 +26,7 @@ def quiet() -> Iterator[None]:
         with warnings.catch_warnings(action="ignore"):
             yield
     finally:
+        _rehearsed.clear()
         # After some errors Keras thinks that a call is still running, and from then on keeps the
         # last `training=True`. `clear_session`, the public way out, would reset much else.
         global_state.set_global_attribute("current_call_ctx", None)
@@ -45,6 +48,8 @@ def make(answer: Callable, *arguments: Any, **options: Any) -> keras.Layer:
 
 def output_of(layer: Callable, *arguments: Any, shape: Sequence[int], **options: Any) -> np.ndarray:
     """Call the layer, and return its output, which must be one finite array of `shape`."""
+    if isinstance(layer, keras.Layer) and not layer.built:
+        _rehearse_once(layer)
     output = layer(*arguments, **options)
     if output is None:
         raise Wrong("`call` returns nothing. Is its `return` missing?")
@@ -59,6 +64,19 @@ def output_of(layer: Callable, *arguments: Any, shape: Sequence[int], **options:
     if not np.isfinite(array).all():
         raise Wrong("The output holds NaN or infinity.")
     return array
+
+
+def _rehearse_once(layer: keras.Layer) -> None:
+    """Spare all but a class's first layer the run without numbers by which Keras builds it.
+
+    That run takes most of a check's time. The parts that have weights are still built, when the
+    numbers reach them.
+    """
+    if type(layer) in _rehearsed:
+        for part in find_layers(layer, keras.Layer):
+            if type(part).build is keras.Layer.build:
+                part.built = True
+    _rehearsed.add(type(layer))
 
 
 def require_weights(layer: keras.Layer, shapes: Shapes, made_of: str) -> None:

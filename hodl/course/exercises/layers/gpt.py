@@ -213,7 +213,7 @@ def _require_refusal(answer: Answer) -> None:
 def _require_saving(answer: Answer, model: keras.Model, ids: np.ndarray) -> None:
     """Only the weights: Keras writes no `get_config` for a subclass of `Model`."""
     loaded = answer(*_SIZES)
-    loaded(ids)
+    common.output_of(loaded, ids, shape=(*ids.shape, _VOCAB_SIZE))
     with tempfile.TemporaryDirectory() as folder:
         path = str(Path(folder) / "gpt.weights.h5")
         model.save_weights(path)
