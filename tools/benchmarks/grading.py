@@ -14,7 +14,7 @@ from tools.lesson_source import ROOT, notebook_path, sources
 
 STUDENTS = 200
 LIMIT_SECONDS = 600
-SLOWEST = "12"
+SLOWEST = "08"
 
 
 def run(path: Path) -> tuple[float, float, list[dict]]:

@@ -1,5 +1,6 @@
 """my_transformer.py and `use`, in one notebook after another, in one folder."""
 
+import atexit
 import codecs
 import subprocess
 import sys
@@ -46,6 +47,7 @@ def notebook(tmp_path, monkeypatch, capsys):
         for state in (feedback._statuses, feedback._checked, feedback._answers, pieces._known):
             state.clear()
         shell = InteractiveShell.instance()
+        atexit.unregister(shell.atexit_operations)  # It would collect garbage, for each shell.
         feedback._history()
         for cell in [IMPORTS, *cells]:
             capsys.readouterr()

@@ -1,5 +1,6 @@
 """The same cells, run in an IPython shell and given to the grader, get the same verdict."""
 
+import atexit
 import re
 import sys
 from pathlib import Path
@@ -39,6 +40,7 @@ def verdicts(tmp_path, monkeypatch):
     def both(id, sources, order=None):
         forget()
         shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
+        atexit.unregister(shell.atexit_operations)  # It would collect garbage, for each shell.
         try:
             feedback._history()
             for source in [IMPORTS, *(sources[n] for n in order or range(len(sources)))]:
