@@ -101,8 +101,8 @@ def grade_all(
     is_warm = CAN_COPY and len(submissions) >= _WORTH_WARMING * jobs
     warm = [WarmLauncher() for _ in range(jobs * is_warm)]
     free: queue.SimpleQueue[Launch] = queue.SimpleQueue()
-    for launch in warm or [launch_anew] * jobs:
-        free.put(launch)
+    for place in range(jobs):
+        free.put(warm[place] if warm else launch_anew)
     is_over = False
 
     def run(folder: Path, *limits: float) -> str:

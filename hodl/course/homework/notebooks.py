@@ -108,7 +108,7 @@ def _exercise(id: str, function: str) -> list[Cell]:
         f"*{'Optional' if exercise.optional else 'Core'}. "
         f"{exercise.difficulty.capitalize()}, about {exercise.minutes} minutes*\n\n"
     )
-    code = {
+    code: Cell = {
         "cell_type": "code",
         "execution_count": None,
         "metadata": {"tags": ["exercise"], "exercise": id, "function": function},
