@@ -1038,8 +1038,8 @@ lesson.claim((by_length["more"] < by_length["up to 7"]).all(), "Longer sentences
 # %% [markdown] tags=["slide"]
 """
 # It never says that it does not know
-@table meanings = { | rows=2,4,5,7 | columns=2,3
-It fails on **rare words**, **numbers**, **names** and **new subjects**.
+@table meanings = { | rows=3,4,5,7 | columns=2,3
+It fails on **unusual sentences**, **numbers**, **names** and **new subjects**.
 Notes: We wrote these sentences to be hard. Have the class name each kind of mistake. The name is
 made of the characters for king, small and red. Ask: which of the mistakes would you notice, if you
 could read only the right column?

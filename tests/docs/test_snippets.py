@@ -129,7 +129,7 @@ def test_the_commands_run(page, workplace, real_data, monkeypatch, tmp_path):
 def test_the_tools_exist_and_take_their_arguments(page, monkeypatch):
     """These take minutes to hours, and have tests of their own. Each stops once it has parsed."""
 
-    def parse_and_stop(parser):
+    def parse_and_stop(parser, arguments=None):
         assert parser.parse_known_args()[1] == []
         raise InterruptedError
 
