@@ -72,7 +72,9 @@ def test_no_module_is_imported_by_an_old_path():
     from hodl._compat import MOVED
 
     sources = [*ROOT.glob("hodl/**/*.py"), *ROOT.glob("tools/**/*.py")]
-    code = "".join(file.read_text("utf-8") for file in [*sources, *ROOT.glob("notebooks/source/*")])
+    code = "".join(
+        file.read_text("utf-8") for file in [*sources, *ROOT.glob("notebooks/source/*.py")]
+    )
     assert [old for old in MOVED if f"from {old} import" in code] == []
 
 

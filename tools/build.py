@@ -20,6 +20,7 @@ from hodl.course.exercises import own_file
 from hodl.course.exercises.gather import gather
 from hodl.course.exercises.solutions import find_solution
 from hodl.errors import HodlError
+from tools import figure_parts
 from tools.freshness import changes, code_of, fingerprints, pieces_used
 from tools.lesson_source import (
     NOTEBOOKS,
@@ -62,7 +63,10 @@ def execute(notebook: NotebookNode) -> None:
             record_timing=False,
             store_widget_state=False,
             coalesce_streams=True,
-            extra_arguments=["--IPKernelApp.exec_lines=__import__('tools.recorder');"],
+            extra_arguments=[
+                "--IPKernelApp.exec_lines=__import__('tools.recorder');",
+                "--IPKernelApp.exec_lines=__import__('tools.figure_parts').figure_parts.send();",
+            ],
             on_cell_executed=lambda **_: cells.update(),
         )
         client.reset_execution_trackers()
@@ -120,6 +124,7 @@ def build(
         write(solved, solved_path)  # The run takes the lesson's reference answers from there.
     if not draft and (rerun or changes(source)):
         execute(solved)
+        figure_parts.store(solved)
     elif not draft:
         reuse_outputs(solved, solved_path)
     write(solved, solved_path)

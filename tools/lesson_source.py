@@ -81,16 +81,21 @@ def render(
             cells.append(new_markdown_cell(text, metadata={"tags": ["caption"]}))
         elif claims or not is_claims(cell):
             cells.append(_plain(cell))
-    for index, cell in enumerate(cells):
+    for cell in cells:
         if solved and cell.cell_type == "markdown":  # These notebooks are one folder down.
             cell.source = re.sub(r"\]\((?!https?:)([^)]+\.md)", r"](../\1", cell.source)
-        cell.id = f"cell-{index:03}"
+    return as_notebook(cells, lesson=source.stem)
 
+
+def as_notebook(cells: list[NotebookNode], **about: str) -> NotebookNode:
+    """Number the cells, and return their notebook. `about` says what it is, in its metadata."""
+    for index, cell in enumerate(cells):
+        cell.id = f"cell-{index:03}"
     notebook = new_notebook(cells=cells)
     notebook.metadata = {
         "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
         "language_info": {"name": "python"},
-        "hodl": {"lesson": source.stem, "digest": digest(notebook)},
+        "hodl": about | {"digest": digest(notebook)},
     }
     return notebook
 
@@ -128,15 +133,10 @@ def _exercise(
             f"Exercise {id} needs a cell with one function or class that has BEGIN SOLUTION and "
             'END SOLUTION lines, and then a markdown cell tagged "why".'
         )
-    heading = (
-        f"### Exercise {number}: {exercise.title}\n\n"
-        f"*{'Optional' if exercise.optional else 'Core'}. "
-        f"{exercise.difficulty.capitalize()}, about {exercise.minutes} minutes*\n\n"
-    )
     body = _SOLUTION.sub(r"\2" if solved else _stub, code.source)
     metadata: dict[str, object] = {"tags": ["exercise"], "exercise": id, "function": function[1]}
     cells = [
-        new_markdown_cell(heading + task.source),
+        new_markdown_cell(exercise.heading(number) + task.source),
         new_code_cell(f'{body}\n\n\ncheck("{id}", {function[1]})', metadata=metadata),
     ]
     if solved:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import jupytext
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from tools.lesson_source import NOTEBOOKS, digest, repository_setting
+from tools.lesson_source import NOTEBOOKS, as_notebook, repository_setting
 from tools.setup_cell import setup_cell
 
 PROJECTS = NOTEBOOKS / "projects"
@@ -30,12 +30,4 @@ def render_starter(source: Path) -> NotebookNode:
         tags = cell.metadata.get("tags")
         cells.append(new_cell(cell.source, metadata={"tags": tags} if tags else {}))
     cells.insert(1, new_code_cell(setup_cell(repository_setting()), metadata={"tags": ["setup"]}))
-    for index, cell in enumerate(cells):
-        cell.id = f"cell-{index:03}"
-    notebook = new_notebook(cells=cells)
-    notebook.metadata = {
-        "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
-        "language_info": {"name": "python"},
-        "hodl": {"project": source.stem, "digest": digest(notebook)},
-    }
-    return notebook
+    return as_notebook(cells, project=source.stem)

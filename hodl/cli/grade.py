@@ -5,6 +5,7 @@ import json
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -93,24 +94,11 @@ def grade(
         for name, _, reason in inbox.left_out:
             notify(f"{printable(name)}: left out, as {reason}")
 
-        results: list[Marks] = []
-        count = len(inbox.notebooks)
         marking = marks.grade_all(
             inbox.notebooks, seconds=timeout, weights=worth, checks=added, jobs=jobs
         )
-        with closing(marking), bar("Marking", count, "notebook", show=None) as progress:
-            for result in marking:
-                owner = owners[result.file]
-                results.append(result := replace(result, student=owner.name, student_id=owner.id))
-                owner.marks.append(result)
-                progress.update()
-                with progress.external_write_mode():
-                    summary = (
-                        result.error or f"{result.passed} of {result.total} in {result.lesson}"
-                    )
-                    notify(printable(f"[{len(results)}/{count}] {result.file}: {summary}"))
-                    if as_json:
-                        print(json.dumps(asdict(result)), flush=True)
+        with closing(marking):
+            results = _hand_out(marking, owners, as_json)
 
     possible = possible_points(lessons or [each.lesson or "" for each in results], worth)
     _report(everyone, results, asks_for_lessons=bool(roster or feedback) and not lessons)
@@ -126,19 +114,43 @@ def grade(
         is_zip = path.is_file() and inbox.notebooks[0].content != path
         is_named = is_zip or any(each.student.system for each in inbox.notebooks)
         marks.write_csv(results, table, in_full=bool(is_named or weights or feedback))
-    if out:
-        with atomic_write(out) as draft:
-            # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
-            draft.write_text(table.getvalue(), encoding="utf-8-sig", newline="")
-        notify(f"Wrote the marks to {out}")
-    elif not as_json:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8")
-        sys.stdout.write(table.getvalue())
+    if out or not as_json:
+        _write(table.getvalue(), out)
     if feedback:
         for file, each in zip(files, everyone, strict=True):
             pages.write_page(file, each, possible, worth)
         notify(f"Wrote a page for each student to {feedback}")
+
+
+def _hand_out(
+    marking: Iterable["Marks"], owners: dict[str, "Standing"], as_json: bool
+) -> list["Marks"]:
+    """Give each notebook's marks to its student as they come in, and show the progress."""
+    results: list[Marks] = []
+    with bar("Marking", len(owners), "notebook", show=None) as progress:
+        for result in marking:
+            owner = owners[result.file]
+            results.append(result := replace(result, student=owner.name, student_id=owner.id))
+            owner.marks.append(result)
+            progress.update()
+            with progress.external_write_mode():
+                summary = result.error or f"{result.passed} of {result.total} in {result.lesson}"
+                notify(printable(f"[{len(results)}/{len(owners)}] {result.file}: {summary}"))
+                if as_json:
+                    print(json.dumps(asdict(result)), flush=True)
+    return results
+
+
+def _write(table: str, out: Path | None) -> None:
+    if out:
+        with atomic_write(out) as draft:
+            # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
+            draft.write_text(table, encoding="utf-8-sig", newline="")
+        notify(f"Wrote the marks to {out}")
+    else:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.write(table)
 
 
 def _require_free(target: Path, handed_in: list, given: list[Path | None], force: bool) -> None:

@@ -278,7 +278,9 @@ The first training question, with its gold tags. Every word has exactly one.
 # %% [markdown] tags=["slide"]
 """
 # ATIS: real questions, with their gold tags
-@figure tagged(train_words[0]
+@figure tagged(train_words[0] | crop=0,18,42.8,55
+@figure tagged(train_words[0] | crop=42.8,18,100,55
+@figure tagged(train_words[0] | crop=0,55,100,100
 @output lesson.load_questions | lines=1
 Notes: People spoke these questions aloud while planning trips. The correct tags are called gold.
 Point at *838 am*, which is 8:38, and at *1110*: one is a departure and one an arrival. A tagger
@@ -562,11 +564,11 @@ name, start and end.
 # %% [markdown] tags=["slide"]
 """
 # Count whole spans: half a slot earns nothing
-@figure draw.span_matches | crop=13,0,100,100
+@figure draw.span_matches | crop=13,0,100,100 | without=[.].*|depart_
 The **gold** spans are above, and the **predicted** spans below.
 Notes: This tagger said O for *francisco* and for *morning*, so seven tags of nine are right. But a
 span is right only with the same name, start and end. Point at *san*, which costs twice. Have the
-class count: four gold spans, three predicted, two right.
+class count: four gold spans, three predicted, two right. The slots' names are cut short here.
 """
 
 # %% [markdown]
@@ -751,7 +753,7 @@ lesson.claim(0.2 < results["lookup table"][3] < 0.3, "about one question in four
 # %% [markdown] tags=["slide"]
 """
 # Where does the table go wrong?
-@figure tagged(train_words[0] | crop=0,18,100,100
+@figure tagged(train_words[0] | crop=22.3,18,93.1,55
 The table sees **one word at a time**.
 @predict Which two tags
 Notes: These are gold tags again. Have pairs imagine each coloured word alone, and try to tag it.
@@ -830,7 +832,8 @@ One question with two times, which need different tags.
 # %% [markdown] tags=["slide"]
 """
 # Need 1: context, from any distance
-@figure tagged(two_times.split()
+@figure tagged(two_times.split() | crop=0,0,42,100
+@figure tagged(two_times.split() | crop=42,0,100,100
 - Both times follow *at*
 - What makes *11* an arrival is *arrive*, **six words back**
 - So each word must be able to use **any** other word
@@ -967,6 +970,22 @@ The data and the measure stay the same, and we change one thing: one word of con
 is random, so one run is enough.
 
 **Predict before you run.** How much span F1 does that one word add: about 5, 20 or 35 points?
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Give the table one word of context
+Look up each word together with the word before it.
+@predict How much span F1 does that one word add
+Notes: Remind them of the lookup table's span F1, and of its commonest mistake. Ask which word
+usually stands before a city, and then vote.
+
+# One word helps, but is not enough
+@output pair_f1 = f1_on_test
+@output exchanged = "leave boston
+Notes: The first output settles the vote. In the second, the two times have changed places, and each
+keeps its tag: so one question must be wrong. Both follow the word "at", and the word that decides
+is further away. We need a model that learns which words matter.
 """
 
 # %% tags=["varies"]

@@ -188,6 +188,14 @@ print(f"{'sum':>8}  {new_station}")
 That is the whole idea of attention. All that remains is to get the weights without picking them.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Mix the vectors yourself
+@exercise 02-weighted-average | sentences=1-2
+Notes: Ask first for the shape of the result: six weights and six vectors of three numbers give
+what? Let them write a loop if they like. Then ask which one product does the same.
+"""
+
 # %% [markdown] exercise="02-weighted-average"
 """
 Write the weighted average for any sentence. See whether you can do it without a loop.
@@ -609,6 +617,14 @@ print("station in the first sentence:", batch_output[0, 5])
 ## From text to contextual vectors
 
 You now have every step. Put them together, so that you can give attention any sentence.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Go from a sentence to contextual vectors
+@exercise 02-contextualize
+Notes: This joins everything so far: words, ids, rows of the matrix, and attention. Have them write
+the four steps as comments first. The usual slip is to assume that the unknown word has id 0.
 """
 
 # %% [markdown] exercise="02-contextualize"

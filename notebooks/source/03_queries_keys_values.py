@@ -198,6 +198,14 @@ Keras calls such numbers weights, but we keep that word for attention's weights,
 again for each sentence.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Count what one head has to learn
+@exercise 03-count-parameters | sentences=1-2
+Notes: Have them write the shape of each of the three matrices before any code. Then ask which
+argument they did not need, and what that means for a longer sentence.
+"""
+
 # %% [markdown] exercise="03-count-parameters"
 """
 How many parameters do the three matrices of one head hold, for sentences of `length` words? You may
@@ -628,6 +636,14 @@ A causal mask, and the weights under it. The first word can see only itself, and
 Notes: Ask: a model learns to predict the next word, so what must it not see? Point at the triangle.
 The first word sees only itself, and the last sees all. Our tagger may read the whole question; the
 GPT of lesson 12 needs this mask.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Build both masks in one
+@exercise 03-mask | sentences=1-2
+Notes: Draw a mask of three words and one padding token on the board first, with queries as rows.
+The usual slip is to hide the rows of the padding, and not its columns.
 """
 
 # %% [markdown] exercise="03-mask"

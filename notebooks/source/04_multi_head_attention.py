@@ -288,6 +288,14 @@ If they are stuck, ask which two axes must be merged, and whether those stand si
 exercise goes the other way.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Cut one wide projection into heads
+@exercise 04-split-heads | sentences=1-3
+Notes: The right shape is not enough here: one reshape gives it, and mixes up the words. Suggest an
+input of counting numbers, so that they can see where each entry has gone.
+"""
+
 # %% [markdown] exercise="04-split-heads"
 """
 Put the heads' query matrices side by side, and one wide dense layer makes the queries of all the
@@ -685,8 +693,17 @@ have five times the parameters of one. That is why large models usually split.
 @output counts = []
 For one `embed_dim`, only the product `heads * key_dim` counts.
 Notes: The first two lines are equal: there are more heads, but each is narrower. The last is five
-times the one above it. That is why large models usually split. An optional exercise finds these
+times the one above it. That is why large models usually split. The next exercise finds these
 counts from the shapes.
+"""
+
+# %% [markdown] tags=["slide"]
+"""
+# Count the parameters of any attention layer
+@exercise 04-count-parameters | sentences=1-2
+Notes: Have them list the four dense layers, each with the width that goes in and the width that
+comes out. Ask which one differs from the other three. Do not assume that the heads fill the
+embedding exactly.
 """
 
 # %% [markdown] exercise="04-count-parameters"

@@ -561,6 +561,14 @@ frequencies for a width of 8: each is a tenth of the one before. Building this m
 in the notebook.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Build the table from the formula
+@exercise 05-sinusoids
+Notes: Go back one slide for the formula. Ask what row 0 must hold before they write anything: it is
+a quick test of their own. Sines and cosines take turns, and each pair shares a frequency.
+"""
+
 # %% [markdown] exercise="05-sinusoids"
 """
 Build $P$ from the formula in NumPy, for any length and any even `embed_dim`.
@@ -819,8 +827,9 @@ Position 0 has nothing behind it, and looks elsewhere.
 # %% [markdown] tags=["slide"]
 """
 # The head has learned to look one word back
-@figure weights = record(
+@figure weights = record( | without=the word .*
 ||
+Each row looks at the columns.
 - **Where** to look: by position
 - **What** to report: by word
 Notes: This is the model with learned positions. Run a finger down the stripe, just below the

@@ -77,6 +77,14 @@ is a railway station. Point at the max, which is the ReLU. Ask: what if we left 
 matrices could be multiplied into one.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Write the feed-forward network
+@exercise 06-feed-forward
+Notes: Ask for the shape after each of the two products. Then ask where the words of a sentence meet
+in this function. They never do, and that is the point of the exercise.
+"""
+
 # %% [markdown] exercise="06-feed-forward"
 """
 Write the feed-forward network in NumPy, for a batch of sentences.

@@ -466,7 +466,7 @@ tokenizer ends at the ids; the last step belongs to the model.
 # %% [markdown] tags=["slide"]
 """
 # Text becomes words, bytes, pieces and then ids
-@figure mine = ByteTokenizer | crop=0,0,100,79.3
+@figure mine = ByteTokenizer | crop=0,0,100,79.3 | stretch=1.15
 Notes: Follow *train* from top to bottom. Ids up to 255 are single bytes, and each merge takes the
 next id. Ask which merge was learned first: the one with id 256. The model then looks up one vector
 for each id.

@@ -989,7 +989,7 @@ you have concluded from a test set whose colours were all near the end? That the
 nothing.
 
 # One global token closes the gap
-@figure draw.accuracy_bars
+@figure draw.accuracy_bars | crop=0,0,100,89
 Nobody told it what to carry: it was the **only route** there was.
 Notes: Now add the third model, on the right, and compare it with the class's sketches. Ask: is a
 global token as good as dense attention, then? No. Our task had one fact to carry, and a thousand

@@ -2,7 +2,7 @@
 """
 # 18 · Teach it a task
 
-**Can a small chat model learn lesson 01's job in three minutes, on a laptop?**
+**Can a small chat model learn lesson 01's job in a few minutes, on a laptop?**
 
 Our taggers gave each word a label. A chat model can do the job in another way: it reads the
 question, and *writes* the slots as JSON. First we only ask it to. Then we train it.
@@ -463,6 +463,14 @@ the bar, where every earlier token still stands. One place's logits are 49,152 d
 this loss is an exercise of the notebook.
 """
 
+# %% [markdown] tags=["slide"]
+"""
+# Compute the loss on the answer alone
+@exercise 18-answer-loss | sentences=2
+Notes: Ask why the places are chosen before the logits are made, and not after. Each place costs a
+score for every token of the vocabulary, and the places of the question would be thrown away.
+"""
+
 # %% [markdown] exercise="18-answer-loss"
 """
 `vectors` are the model's outputs after its last norm. First keep only the answer's places: a tensor
@@ -656,8 +664,8 @@ lesson.claim(not smol or round(100 * trained / model.count_params()) == 2, "We t
 ## Tune it
 
 We train about 2% of the parameters. That saves much memory, but far less time: every token still
-goes through every frozen kernel. In three minutes, two CPU cores get through only about a thousand
-examples. So we waste none:
+goes through every frozen kernel. In three or four minutes, two CPU cores get through only about a
+thousand examples. So we waste none:
 
 - **Choose them.** Most ATIS questions have two cities and little else. We draw each question at most
   once, and prefer short ones with a rare slot.

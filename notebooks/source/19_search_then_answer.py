@@ -999,7 +999,8 @@ if model:
 # %% [markdown]
 """
 With no passage, the model repeats the question, or makes up a date. With one, it often finds the answer,
-but sometimes it still only repeats the question. The scores can be unfair too: a right answer in
+but sometimes it still only repeats the question. A passage can even do harm: in our run, the model
+names Gandhi without one, and names nobody with one. The scores can be unfair too: a right answer in
 other words than the gold ones counts as wrong.
 
 ## When the documents do not say

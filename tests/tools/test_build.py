@@ -56,6 +56,7 @@ def test_outputs_are_kept_only_if_nothing_has_changed(changed, tmp_path, monkeyp
     monkeypatch.setattr(build, "notebook_path", lambda _, solved: tmp_path / f"{solved}.ipynb")
     monkeypatch.setattr(build, "changes", lambda source: changed)
     monkeypatch.setattr(build, "execute", (runs := []).append)
+    monkeypatch.setattr(build.figure_parts, "FOLDER", tmp_path)
     build.build(SOURCE)
     kept = any(cell.get("outputs") for cell in nbformat.read(stored, as_version=4).cells)
     assert (len(runs), kept) == ((1, False) if changed else (0, True))

@@ -1,6 +1,6 @@
 """Every lesson has a lecture that fits its slides, and a faulty slide gets a clear error."""
 
-import io
+import base64
 import re
 import shutil
 import subprocess
@@ -8,22 +8,28 @@ import sys
 import zipfile
 from itertools import combinations
 
+import nbformat
 import pandas as pd
 import pptx
 import pytest
-from PIL import Image, ImageDraw
+from matplotlib.patches import Rectangle
+from PIL import Image
 
+from hodl.course.plots.diagram import label, sheet
 from hodl.errors import HodlError
-from tools.lesson_source import ROOT, render, sources
+from tools import figure_parts
+from tools.lesson_source import ROOT, notebook_path, render, sources
 from tools.slides import figures, measure
 from tools.slides.__main__ import main
 from tools.slides.build import build, make_deck
 from tools.slides.inline import Run, plain, runs
 from tools.slides.layout import place
 from tools.slides.lesson import Lesson, _html_table
+from tools.slides.lettering import letter
 from tools.slides.model import SlideError
 from tools.slides.rules import Rules
 from tools.slides.script import read, scripts
+from tools.slides.theme import Box
 
 SOURCE = sources()[2]
 NOTES = "\nNotes:" + " Say this." * 10
@@ -47,7 +53,8 @@ def test_a_lesson_has_a_lecture(source, tmp_path):
     for slide in deck.slides:
         assert slide.shapes.title.text and len(slide.notes_slide.notes_text_frame.text) > 60
         assert all(apart(*pair) for pair in combinations(slide.shapes, 2)), slide.shapes.title.text
-        assert len({shape.shape_id for shape in slide.shapes}) == len(slide.shapes)
+        ids = slide.element.xpath("//p:cNvPr/@id")
+        assert len(set(ids)) == len(ids)
         assert all(each.get("descr") for each in slide.element.xpath("//p:pic//p:cNvPr"))
         for shape in slide.shapes:
             assert 0 <= shape.left <= deck.slide_width - shape.width
@@ -59,7 +66,8 @@ def test_a_lesson_has_a_lecture(source, tmp_path):
     assert min(map(int, re.findall(r' sz="(\d+)"', xml))) >= 1800 and "normAutofit" not in xml
     used = {slide.slide_layout.name for slide in deck.slides}
     assert "Test yourself" in used or "## Test yourself" not in source.read_text("utf-8")
-    assert "Predict" in used or "**Predict before" not in source.read_text("utf-8")
+    text = source.read_text("utf-8")
+    assert text.count("\n@predict ") == text.count("**Predict before")
 
 
 def test_slide_cells_leave_the_notebooks_as_they_are(tmp_path):
@@ -110,6 +118,9 @@ def test_a_predictions_answer_is_in_the_next_slides_notes():
         ("@figure draw.mixing | zoom=2", "no option zoom"),
         ("@figure draw.mixing | crop=50,0,10,100", "left,top,right,bottom"),
         ("@figure draw.mixing | panel=4/3", "such as 2/3"),
+        ("@figure draw.mixing | without=(", "no regular expression"),
+        ("@figure draw.mixing | without=absent", "matches no label"),
+        ("@figure draw.mixing | stretch=9", "from 0.5 to 2"),
         ("@output changed_scores | lines=9", "from 1 to 3"),
         ("@question 9", "from 1 to 4"),
         ("@picture docs/gone.png | alt=Gone", "Cannot read the picture"),
@@ -173,13 +184,49 @@ def test_chinese_is_measured_as_squares_and_wraps_anywhere():
     assert measure.height([Run("注" * 25)], 20, 210) == 3 * measure.height([Run("注")], 20, 210)
 
 
-def test_a_panel_is_cut_at_the_gap_and_not_at_the_middle():
-    image, file = Image.new("RGB", (200, 50), "white"), io.BytesIO()
-    ImageDraw.Draw(image).rectangle((10, 10, 109, 39), "#f6f6f6")
-    ImageDraw.Draw(image).rectangle((130, 10, 189, 39), "red")
-    image.save(file, "PNG", dpi=(72, 72))
-    widths = [figures.figure(file.getvalue(), "", panel=f"{n}/2").width for n in (1, 2)]
-    assert widths == pytest.approx([104, 64], abs=0.1)
+def two_boxes(*words):
+    """A drawing of 200 by 50 points, with a word in the middle of each of its boxes."""
+    figure, axes = sheet(200 / 72, 50 / 72)
+    axes.set(xlim=(0, 200), ylim=(0, 50))
+    for left, width, colour in [(10, 100, "#f6f6f6"), (130, 60, "red")]:
+        axes.add_patch(Rectangle((left, 10), width, 30, color=colour, linewidth=0))
+    for x, word in zip((60, 160), words, strict=False):
+        label(axes, (x, 25), word, size=8)
+    return figure_parts.separate(figure)
+
+
+def test_a_panel_is_cut_at_the_gap_and_takes_its_own_labels():
+    panels = [figures.figure(two_boxes("a", "b"), "", panel=f"{n}/2") for n in (1, 2)]
+    assert [each.width for each in panels] == pytest.approx([100, 60], abs=1)
+    assert [[label.text for label in each.labels] for each in panels] == [["a"], ["b"]]
+    assert panels[1].labels[0].anchor == pytest.approx((30, 15), abs=1)
+
+
+def test_a_figures_text_leaves_the_drawing_and_comes_back_large_and_in_its_place():
+    parts = two_boxes(r"*a* \$5", "$W_Q$")
+    assert figure_parts.read(parts)[0].tobytes() == figure_parts.read(two_boxes())[0].tobytes()
+    drawing, (first, second) = letter(figures.figure(parts, ""), 180, Box(0, 0, 180, 60))
+    assert (first.size, first.lines) == (18, [[Run("*a* $5")]])
+    assert [(run.text, run.shift) for run in second.lines[0]] == [("W", 0), ("Q", -1)]
+    assert second.box.left + second.box.width / 2 - drawing.left == pytest.approx(150, abs=1)
+
+
+def test_labels_that_would_touch_are_refused_until_they_are_cut_or_given_room():
+    parts, room = two_boxes("a long first label", "the second"), Box(0, 0, 400, 60)
+    with pytest.raises(SlideError, match="collide: 'a long first label' and 'the second'"):
+        letter(figures.figure(parts, ""), 180, room)
+    _, labels = letter(figures.figure(parts, "", without=" long|the.*"), 180, room)
+    assert [each.label.text for each in labels] == ["a first label"]
+    assert len(letter(figures.figure(parts, "", stretch="2"), 360, room)[1]) == 2
+
+
+@pytest.mark.parametrize("source", sources(), ids=lambda source: source.stem)
+def test_the_parts_on_file_are_those_of_the_stored_figures(source):
+    cells = nbformat.read(notebook_path(source, solved=True), as_version=4).cells
+    shown = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
+    pictures = [base64.b64decode(data["image/png"]) for data in shown if "image/png" in data]
+    stored = set((figure_parts.FOLDER / source.stem[:2]).glob("*.png"))
+    assert stored == {figure_parts.path_of(source.stem, png) for png in pictures}
 
 
 def test_building_needs_no_tensorflow():

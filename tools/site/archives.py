@@ -15,7 +15,13 @@ NAME = "hodl-course"
 # Named one by one, because a checkout may also hold a learner's lessons or a class's marks.
 _FILES = ["README.md", "LICENSE", "HODL.py", "run.py", "pyproject.toml", "requirements*.txt"]
 _FOLDERS = ["hodl", "data", "docs", "tests", "tools"]
-_NOTEBOOKS = ["glossary.md", "source/*.py", "solutions/[0-9][0-9]_*.ipynb", "projects/source/*.py"]
+_NOTEBOOKS = [
+    "glossary.md",
+    "source/*.py",
+    "source/figures",
+    "solutions/[0-9][0-9]_*.ipynb",
+    "projects/source/*.py",
+]
 
 
 def fresh_notebooks(root: Path) -> dict[str, NotebookNode]:

@@ -16,7 +16,7 @@ def main(arguments: list[str] | None = None) -> int:
     parser.add_argument("lessons", nargs="*", metavar="NN")
     parser.add_argument("--out", type=Path, default=ROOT / "build" / "slides", metavar="DIR")
     parser.add_argument("--force", action="store_true", help="replace a deck that has been edited")
-    parser.add_argument("--report", action="store_true", help="list figure sizes and stray numbers")
+    parser.add_argument("--report", action="store_true", help="list numbers with no source")
     parser.add_argument("--pictures", action="store_true", help="also render, with LibreOffice")
     options = parser.parse_args(arguments)
     lessons = {source.stem[:2]: source for source in sources()}

@@ -11,7 +11,7 @@ from tools.lesson_source import sources
 from tools.slides.draw import add_slide
 from tools.slides.layout import place
 from tools.slides.lesson import Lesson
-from tools.slides.model import SMALLEST, Picture, SlideError
+from tools.slides.model import SlideError
 from tools.slides.rules import FEWEST, MOST, Rules
 from tools.slides.script import read, scripts
 from tools.slides.theme import empty_deck
@@ -40,11 +40,6 @@ def make_deck(source: Path) -> tuple[Any, list[str]]:
         slide.notes += [answer] if answer else []
         answer = slide.answer
         add_slide(deck, slide, placed)
-        for each in placed:
-            if isinstance(each.block, Picture) and each.block.lettering:
-                size = each.block.lettering * each.box.width / each.block.width
-                small = f", under {SMALLEST}" * (round(size) < SMALLEST)
-                remarks.append(f"slide {number}: the figure's labels are {size:.0f} pt{small}")
         if numbers := rules.unsourced(slide):
             remarks.append(
                 f"slide {number}: {', '.join(numbers)} not in the lesson's text or output"

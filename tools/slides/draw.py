@@ -5,6 +5,7 @@ import io
 import re
 from typing import Any
 
+from pptx.dml.color import RGBColor
 from pptx.enum.dml import MSO_THEME_COLOR as Colour
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.oxml import parse_xml
@@ -15,10 +16,12 @@ from pygments.token import Token
 
 from tools.slides.inline import Run, runs
 from tools.slides.layout import CELL_PADDING, PADDING, Placed, cell_runs, item, spacing
+from tools.slides.lettering import PITCH, Lettering
 from tools.slides.measure import SCRIPT_SIZE
 from tools.slides.model import Code, Picture, Slide, Table, Text
 from tools.slides.theme import BODY_SIZE, CODE_FONT, INDENT
 
+_SINGLE = 1.15  # Arial's own line spacing.
 _SYNTAX = {
     Token.Comment: Colour.TEXT_2,
     Token.String: Colour.TEXT_2,
@@ -49,6 +52,9 @@ def add_slide(deck: Any, slide: Slide, placed: list[Placed]) -> None:
         elif isinstance(each.block, Picture):
             shape = page.shapes.add_picture(io.BytesIO(each.block.data), *box)
             shape.element.nvPicPr.cNvPr.set("descr", each.block.alt)
+            if each.labels:  # In a group, a figure moves as one.
+                labels = [_label(page, label) for label in each.labels]
+                page.shapes.add_group_shape([shape, *labels]).name = "Figure"
     for shape in free:
         page.shapes.element.remove(shape.element)
     for shape in layout.placeholders:
@@ -66,6 +72,27 @@ def _text_box(page: Any, box: list[Pt], padding: float) -> Any:
     frame = shape.text_frame
     frame.word_wrap, frame.auto_size = True, MSO_AUTO_SIZE.NONE
     frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = Pt(padding)
+    return shape
+
+
+def _label(page: Any, lettering: Lettering) -> Any:
+    label, is_upright = lettering.label, lettering.label.angle == 90
+    box = lettering.outline().get_extents().bounds if is_upright else lettering.box
+    shape = _text_box(page, [Pt(side) for side in box], 0)
+    shape.name, frame = "Label", shape.text_frame
+    if is_upright:  # The box of a turned axis title would reach past the slide's edge.
+        shape.element.txBody.bodyPr.set("vert", "vert270")
+    else:
+        shape.rotation = -label.angle
+    frame.word_wrap, frame.vertical_anchor = False, MSO_ANCHOR.MIDDLE
+    for index, line in enumerate(lettering.lines):
+        paragraph = frame.add_paragraph() if index else frame.paragraphs[0]
+        paragraph.alignment = getattr(PP_ALIGN, label.align.upper())
+        if len(lettering.lines) > 1:
+            paragraph.line_spacing = PITCH / _SINGLE
+        _write(paragraph, line, lettering.size)
+        for run in paragraph.runs:
+            run.font.color.rgb = RGBColor.from_string(label.colour[1:])
     return shape
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from tools.slides import equations, measure
 from tools.slides.inline import Run, runs
+from tools.slides.lettering import Lettering, letter
 from tools.slides.model import (
     SMALLEST,
     Block,
@@ -21,18 +22,19 @@ from tools.slides.theme import BODY_SIZE, COVER_SIZE, COVER_TITLE, HEADLINE_SIZE
 GAP, GUTTER, PADDING, CELL_PADDING = 18, 28, 12, 6
 # Sizes of text, code and tables, and formulas. A slide gets the first that fits.
 _SCALES = [(28, 24, 40), (BODY_SIZE, 22, 36), (BODY_SIZE, 20, 32), (22, SMALLEST, 29)]
-_MOST_ZOOM, _LEAST_HEIGHT = 2.6, 130
+_MOST_ZOOM, _LEAST_HEIGHT = 2.6, 100
 
 
 @dataclass
 class Placed:
-    """A block and its box. A table also has the widths of its columns and heights of its rows."""
+    """A block and its box. A table also has its columns and rows, and a figure its labels."""
 
     block: Text | Code | Table | Picture
     box: Box
     size: float = 0
     widths: tuple[float, ...] = ()
     heights: tuple[float, ...] = ()
+    labels: tuple[Lettering, ...] = ()
 
 
 def spacing(size: float) -> float:
@@ -117,6 +119,12 @@ def _stack(blocks: list[Block], box: Box, scale: tuple[int, int, int]) -> list[P
         left = box.left + (box.width - placed.box.width) / 2
         placed.box = placed.box._replace(left=left, top=top)
         top += placed.box.height + GAP + extra
+        if isinstance(placed.block, Picture) and placed.block.labels:
+            # Its labels have grown, and may take a little of the gaps above and below.
+            high = max(box.top, placed.box.top - GAP / 3)
+            low = min(box.top + box.height, placed.box.top + placed.box.height + GAP / 3)
+            room = box._replace(top=high, height=low - high)
+            placed.box, placed.labels = letter(placed.block, placed.box.width, room)
     return stack
 
 

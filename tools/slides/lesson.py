@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import lxml.html
 from PIL import Image
 
+from tools import figure_parts
 from tools.lesson_source import ROOT, notebook_path, render
 from tools.slides import equations, figures
 from tools.slides.inline import plain
@@ -146,7 +147,13 @@ class Lesson:
         after = self.stored[self.stored.index(cell) + 1]
         caption = plain(after["source"]) if "caption" in after["metadata"].get("tags", []) else ""
         png = base64.b64decode(pick(_data(cell, "image/png"), nth)[0])
-        slide.add(figures.figure(png, alt or caption or plain(slide.headline), **part))
+        parts = figure_parts.path_of(self.source.stem, png)
+        if not parts.exists():
+            again = f"python run.py build {self.number} --rerun"
+            raise SlideError(f"The figure's drawing and labels are not on file. Run: {again}")
+        slide.add(
+            figures.figure(parts.read_bytes(), alt or caption or plain(slide.headline), **part)
+        )
         slide.notes += [caption] if caption else []
 
     def picture(self, slide: Slide, key: str, alt: str) -> None:

@@ -26,7 +26,7 @@ def _widths(bold: bool) -> dict[str, float]:
     text = Path(matplotlib.get_data_path(), "fonts", "pdfcorefonts", name).read_text("latin-1")
     found = re.findall(r"^C (\d+) ; WX (\d+)", text, re.M)
     widths = {chr(int(code)): int(wide) / 1000 for code, wide in found if int(code) < 127}
-    return widths | {"\xa0": widths[" "]} | dict.fromkeys("×−·–’≈≤≥", 0.6)
+    return widths | {"\xa0": widths[" "]} | dict.fromkeys("×−–’≈≤≥√°±", 0.6) | {"·": 0.34}
 
 
 def width(runs: list[Run], size: float) -> float:

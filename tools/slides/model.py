@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from tools.figure_parts import Label
+
 SMALLEST = 18
 
 
@@ -41,13 +43,13 @@ class Equation:
 
 @dataclass
 class Picture:
-    """An image file, and its size as it was drawn. Only a lesson's figure has `lettering`."""
+    """An image file, and its size as it was drawn. A lesson's figure has its `labels` apart."""
 
     data: bytes
     width: float
     height: float
     alt: str
-    lettering: float | None = None
+    labels: list[Label] = field(default_factory=list)
 
 
 Block = Text | Code | Table | Equation | Picture

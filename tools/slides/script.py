@@ -13,7 +13,7 @@ from tools.slides.model import Code, Equation, Slide, SlideError, Table, Text
 
 # Each reference is a method of Lesson. These are its options.
 REFERENCES = {
-    "figure": ["crop", "row", "panel", "nth", "alt"],
+    "figure": ["crop", "row", "panel", "nth", "without", "stretch", "alt"],
     "picture": ["alt"],
     "output": ["lines", "wrap"],
     "code": ["lines"],

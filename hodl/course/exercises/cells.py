@@ -56,6 +56,25 @@ def inner_globals(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
         yield from inner_globals(child)
 
 
+def changed_in_place(node: ast.AST) -> Iterator[str]:
+    """Yield the names whose values this code, or a function in it, changes in place."""
+    for part in ast.walk(node):
+        match part:
+            case (
+                ast.Attribute(value=target, ctx=ast.Store() | ast.Del())
+                | ast.Subscript(value=target, ctx=ast.Store() | ast.Del())
+                | ast.Expr(ast.Call(ast.Attribute(value=target)))
+                | ast.Call(ast.Attribute(target, "fit" | "append"))
+                | ast.Call(ast.Name("setattr" | "delattr"), [target, *_])
+            ):
+                yield root_name(target)
+
+
+def root_name(node: ast.AST) -> str:
+    """Return the name that an expression starts with: `model` for `model.layers[0]`."""
+    return re.split(r"\W", ast.unparse(node))[0]
+
+
 def checked(node: ast.AST) -> tuple[str, ast.expr] | None:
     """Return the exercise's id and the answer, if this is a call such as `check("2.3", f)`."""
     match node:

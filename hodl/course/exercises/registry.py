@@ -41,6 +41,14 @@ class Exercise:
     task: str = ""
     starter: str = ""
 
+    def heading(self, number: str) -> str:
+        """Return the Markdown that stands above the task in a notebook, for a number like "2.3"."""
+        return (
+            f"### Exercise {number}: {self.title}\n\n"
+            f"*{'Optional' if self.optional else 'Core'}. "
+            f"{self.difficulty.capitalize()}, about {self.minutes} minutes*\n\n"
+        )
+
 
 _exercises: dict[str, Exercise] = {}
 

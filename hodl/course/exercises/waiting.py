@@ -5,12 +5,11 @@ would have set waits too. So the rest of the lesson, and the other exercises, st
 """
 
 import ast
-import re
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, NoReturn
 
-from hodl.course.exercises.cells import global_reads, read
+from hodl.course.exercises.cells import changed_in_place, global_reads, read
 from hodl.course.exercises.registry import number_of
 from hodl.course.notice import WARNING, Notice
 from hodl.errors import HodlError
@@ -115,15 +114,6 @@ class _Guard:
         return found & set(missing.values())
 
     def _changed(self, node: ast.AST) -> set[str]:
-        """Return the names that it would change in place, as `model.fit(...)` does."""
-        names = set()
-        for part in ast.walk(node):
-            match part:
-                case (
-                    ast.Expr(ast.Call(ast.Attribute(target)))
-                    | ast.Call(ast.Attribute(target, "fit" | "append"))
-                    | ast.Attribute(target, ctx=ast.Store())
-                    | ast.Subscript(target, ctx=ast.Store())
-                ):
-                    names.add(re.split(r"\W", ast.unparse(target))[0])
+        """Return what it would change in place. `plt.show()` and its like change no result."""
+        names = changed_in_place(node)
         return {name for name in names if not isinstance(self.shell.user_ns.get(name), ModuleType)}

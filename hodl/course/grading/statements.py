@@ -7,7 +7,14 @@ import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from hodl.course.exercises.cells import checked, global_reads, inner_globals, parse
+from hodl.course.exercises.cells import (
+    changed_in_place,
+    checked,
+    global_reads,
+    inner_globals,
+    parse,
+    root_name,
+)
 from hodl.course.grading.submissions import Cell
 
 _TRAINING_CALLS = {"fit", "train", "train_on_batch", "apply_gradients", "from_pretrained"}
@@ -82,7 +89,7 @@ def _describe(cell: int, node: ast.stmt) -> Statement:
             reads.add(name)
         case ast.ImportFrom(names=[ast.alias("*")]):
             imports.add("*")
-    written = set(_written(node))
+    written = set(changed_in_place(node))
     changes |= written & reads
     if reads & _BY_TEXT:
         texts = [part.value for part in ast.walk(node) if isinstance(part, ast.Constant)]
@@ -103,7 +110,7 @@ def _describe(cell: int, node: ast.stmt) -> Statement:
         imports=imports,
         defines=defines,
         changes=changes,
-        calls_on=set(map(_root, methods)) & reads,
+        calls_on=set(map(root_name, methods)) & reads,
         checks={call[0]: ast.unparse(call[1]) for part in now if (call := checked(part))},
         arguments=(
             len(node.args.posonlyargs + node.args.args) - len(node.args.defaults)
@@ -116,23 +123,6 @@ def _describe(cell: int, node: ast.stmt) -> Statement:
         trains=any(getattr(method, "attr", "") in _TRAINING_CALLS for method in methods),
         writes=bool(written & (reads | given)),
     )
-
-
-def _written(node: ast.AST) -> Iterator[str]:
-    """Yield the names whose values this code, or a function in it, changes in place."""
-    for part in ast.walk(node):
-        match part:
-            case (
-                ast.Attribute(value=target, ctx=ast.Store() | ast.Del())
-                | ast.Subscript(value=target, ctx=ast.Store() | ast.Del())
-                | ast.Expr(ast.Call(ast.Attribute(value=target)))
-                | ast.Call(ast.Name("setattr" | "delattr"), [target, *_])
-            ):
-                yield _root(target)
-
-
-def _root(node: ast.AST) -> str:
-    return re.split(r"\W", ast.unparse(node))[0]
 
 
 def _names(nodes: Iterable[ast.AST]) -> set[str]:

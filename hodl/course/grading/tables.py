@@ -1,18 +1,16 @@
 """The instructor's spreadsheets: read them as they are saved, and write text that stays text."""
 
 import csv
-import io
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TextIO
 
-from hodl._io.text import decode
-from hodl.errors import HodlError
+from hodl.slots.labelled.sniffing import top_rows
+from hodl.slots.labelled.table import Header, read_rows
+from hodl.slots.labelled.text import read_lines
 
-_MOST_BYTES = 20_000_000
-_HEADER_WITHIN = 50
 Row = list[str]
 
 
@@ -22,32 +20,13 @@ def read_table(path: Path, fit: Callable[[Row], int]) -> list[tuple[int, Row]]:
     `fit` scores a row as the first one. That also settles the delimiter, and what stands above
     is a title. If no row scores above 0, there are no rows.
     """
-    with path.open("rb") as file:
-        raw = file.read(_MOST_BYTES + 1)
-    if len(raw) > _MOST_BYTES:
-        raise HodlError(f"{path} is larger than {_MOST_BYTES // 1_000_000} MB.")
-    if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise HodlError(f"{path} is a workbook. Save it as CSV.")
-    text = unicodedata.normalize("NFC", decode(raw).text).rstrip("\x1a")
-    best, start, delimiter = 0, 0, ","
-    lines = io.StringIO(text, newline=None).readlines()
-    for number, line in enumerate(lines[:_HEADER_WITHIN]):
-        for mark in ",;\t|":
-            cells = next(csv.reader([line[:100_000]], delimiter=mark, skipinitialspace=True), [])
-            if (score := fit([cell.strip() for cell in cells])) > best:
-                best, start, delimiter = score, number, mark
-    if not best:
+    lines = read_lines(path)
+    top = max(top_rows(lines), key=lambda top: fit(top.headings))
+    if not fit(top.headings):
         return []
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
-    rows, line_number = [], start + 1
-    try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells):
-                rows.append((line_number, [cell.strip() for cell in cells]))
-            line_number = start + reader.line_num + 1
-    except csv.Error as error:
-        raise HodlError(f"{path}, line {line_number}: {error}. Is a quote unclosed?") from None
-    return rows
+    rows = read_rows(path, lines, Header(top.line - 1, top.delimiter, []), quoted=True)
+    stripped = [(line, [cell.strip() for cell in cells]) for line, cells in rows]
+    return [(line, cells) for line, cells in stripped if any(cells)]
 
 
 def write_table(rows: Iterable[Iterable[str | float]], file: TextIO) -> None:

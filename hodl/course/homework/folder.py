@@ -8,7 +8,7 @@ from string import Template
 
 from hodl._io.files import COURSE, IN_CHECKOUT, atomic_write
 from hodl.course import editions
-from hodl.course.homework.notebooks import exercise_list, student_notebook
+from hodl.course.homework.notebooks import exercise_list, student_notebook, without_dead_links
 from hodl.errors import HodlError
 
 ARCHIVE = "for-colab.zip"
@@ -39,7 +39,7 @@ def write_homework(
         lessons="\n".join(f"- [{Path(name).stem}]({name})" for name in names), archive=ARCHIVE
     )
     glossary = (COURSE / "notebooks" / "glossary.md").read_text("utf-8")
-    texts["notebooks/glossary.md"] = re.sub(r"\[([^\[\]]+)\]\(\w+\.ipynb[^)]*\)", r"\1", glossary)
+    texts["notebooks/glossary.md"] = without_dead_links(glossary, lessons)
     # The registry imports every file whose name starts with "lesson".
     texts["hodl/course/exercises/lesson_added.py"] = checks
 

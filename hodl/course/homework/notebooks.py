@@ -11,6 +11,7 @@ from hodl.course.exercises.added import added_to
 from hodl.course.exercises.gather import bindings, exercise_used, gather
 from hodl.course.exercises.registry import all_exercises, find, number_of
 from hodl.course.exercises.solutions import find_solution
+from hodl.course.grading.lessons import all_lessons
 from hodl.errors import HodlError
 
 Cell = dict[str, Any]
@@ -26,7 +27,7 @@ def student_notebook(lesson: str, together: list[str]) -> str:
     cells = notebook["cells"]
     for cell in cells:
         if cell["cell_type"] == "markdown":
-            cell["source"] = _without_dead_links(cell["source"], together)
+            cell["source"] = without_dead_links(cell["source"], together)
     end = max(place for place, cell in enumerate(cells) if cell["source"].startswith("progress("))
     end = next((p for p, cell in enumerate(cells) if cell["source"].startswith("## Recap")), end)
     if added := [cell for pair in added_to(lesson[:2]).items() for cell in _exercise(*pair)]:
@@ -39,15 +40,11 @@ def student_notebook(lesson: str, together: list[str]) -> str:
 
 def exercise_list(lessons: list[str]) -> dict[str, list[Cell]]:
     """Return what `editions.lessons` gives in homework: the exercises, but no solutions."""
-    solved = editions.lessons(editions.CURRENT)
     stand_ins = needed_from_elsewhere(lessons)
     return {
-        name: [
-            _entry(id, function, id in stand_ins)
-            for id, function in (_functions(cells) | added_to(name[:2])).items()
-        ]
-        for name, cells in solved.items()
-        if name in lessons or any(id[:2] == name[:2] for id in stand_ins)
+        lesson.name: [_entry(id, name, id in stand_ins) for id, name in lesson.functions.items()]
+        for lesson in all_lessons()
+        if lesson.name in lessons or any(id[:2] == lesson.name[:2] for id in stand_ins)
     }
 
 
@@ -86,11 +83,6 @@ def _unsolved(lesson: str) -> dict[str, Any]:
     return notebook | {"cells": cells, "metadata": about}
 
 
-def _functions(cells: list[Cell]) -> dict[str, str]:
-    about = [cell["metadata"] for cell in cells if "function" in cell["metadata"]]
-    return {each["exercise"]: each["function"] for each in about}
-
-
 def _entry(id: str, function: str, has_stand_in: bool) -> Cell:
     pieces = {} if find(id).starter else find_solution(id).pieces
     solution = {"code": "", "why": "", "pieces": pieces}
@@ -103,11 +95,6 @@ def _entry(id: str, function: str, has_stand_in: bool) -> Cell:
 
 def _exercise(id: str, function: str) -> list[Cell]:
     exercise = find(id)
-    heading = (
-        f"### Exercise {number_of(id)}: {exercise.title}\n\n"
-        f"*{'Optional' if exercise.optional else 'Core'}. "
-        f"{exercise.difficulty.capitalize()}, about {exercise.minutes} minutes*\n\n"
-    )
     code: Cell = {
         "cell_type": "code",
         "execution_count": None,
@@ -115,14 +102,14 @@ def _exercise(id: str, function: str) -> list[Cell]:
         "outputs": [],
         "source": f'{exercise.starter}\n\n\ncheck("{id}", {function})',
     }
-    return [_markdown(heading + exercise.task), code]
+    return [_markdown(exercise.heading(number_of(id)) + exercise.task), code]
 
 
 def _markdown(text: str) -> Cell:
     return {"cell_type": "markdown", "metadata": {}, "source": text}
 
 
-def _without_dead_links(text: str, lessons: list[str]) -> str:
+def without_dead_links(text: str, lessons: list[str]) -> str:
     """Leave only the words of a link to another lesson, and drop the way to the public copy."""
     text = re.sub(r"\s*\[!\[Open in Colab\].*", "", text)
     link = r"\[([^\[\]]+)\]\((\w+)\.ipynb[^)]*\)"
