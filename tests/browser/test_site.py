@@ -33,7 +33,12 @@ LESSON = "notebooks/02_dot_product_attention.html"
 TERMS = glossary.read(NOTEBOOKS / "glossary.md")
 # What sticks out of the column, or has to be scrolled sideways within it.
 TOO_WIDE = """async () => {
-    for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame);
+    await document.fonts.ready;
+    for (const _ of [1, 2, 3, 4]) {
+        // After a change of width the sidebar slides in, and the column is narrower in each frame.
+        for (const each of document.getAnimations()) if (each.transitionProperty) each.finish();
+        await new Promise(requestAnimationFrame);
+    }
     const article = document.querySelector('.bd-article');
     const views = [...article.querySelectorAll('.hodl-view')].map(view => view.shadowRoot);
     const blocks = [article, ...views].flatMap(root => [...root.querySelectorAll('div, pre')]);
