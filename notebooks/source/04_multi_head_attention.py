@@ -457,7 +457,8 @@ up from the right, so without it the mask's batch axis would meet the heads. Lat
 Write the layer, with `ops` and no NumPy. Fill in all four gaps before you run the check.
 
 - `__init__`: four `layers.Dense`, with biases and no activation. Three make the queries, keys and
-  values of all the heads, and the fourth is the output projection. Name them as you like.
+  values of all the heads, and the fourth is the output projection. Name them as you like, but not
+  `self.input` or `self.output`: Keras has those names already.
   `num_heads * key_dim` need not equal `embed_dim`. Keep `num_heads` and `key_dim` too.
 - `split` and `join`: the last two exercises, with `ops.reshape(tensor, shape)` and `ops.swapaxes`.
   They must work when `batch` and `length` are not known in advance.

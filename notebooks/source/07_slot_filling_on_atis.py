@@ -318,7 +318,7 @@ Return a `keras.Model` that takes whole-number ids `(batch, length)`, of any len
 2. one `EncoderBlock(embed_dim, dense_dim, num_heads, key_dim)`, with a feed-forward width of 64 and
    5 full-width heads, so that each head is `embed_dim` wide;
 3. a `Dense` layer of 128 hidden units with ReLU, and then a `Dropout` of 0.5;
-4. a `Dense` layer with softmax, which gives `(batch, length, num_tags)`.
+4. a `Dense` layer with `activation="softmax"`, which gives `(batch, length, num_tags)`.
 
 Leave every other option at its default. `keras.Input((None,), dtype="int32")` stands for ids of any
 length, and `keras.Model(inputs, outputs)` makes a model of all that lies between two tensors.

@@ -127,10 +127,16 @@ def _stage(number: int, name: str) -> Iterator[None]:
 
 @contextmanager
 def _mask_axes(allowed: Any) -> Iterator[None]:
-    """Explain a clash of shapes that appears only once there is a mask."""
+    """Explain an error that appears only once there is a mask."""
     try:
         yield
     except Exception as error:
+        # Keras's error lists the arguments of each call that it came through.
+        if allowed is not None and re.search(r"context=.*dtype=(torch\.)?bool", str(error)):
+            raise Wrong(
+                "Your attention layer got the mask as its `context`, which is its second "
+                "argument. Give the mask by name: `attention_mask=`."
+            ) from None
         if allowed is None or not re.search("broadcast|[Ii]ncompatible shapes", str(error)):
             raise
         raise Wrong(

@@ -112,7 +112,7 @@ def require_sizes(
             return layer
         reason = f"It has {layer.count_params()} parameters, and needs {parameters}."
     except Exception as error:
-        reason = _reason(error)
+        reason = reason_of(error)
     raise Wrong(
         "It is right for the first sizes, but not for others. Take each size from the arguments, "
         "or from the input's shape: not from a variable of the notebook, and not a fixed number.",
@@ -134,7 +134,7 @@ def _takes_kwargs(layer: keras.Layer) -> bool:
     return any(argument.kind is argument.VAR_KEYWORD for argument in arguments)
 
 
-def _reason(error: Exception) -> str:
+def reason_of(error: Exception) -> str:
     """Return an error's text, without Keras's bold type and its list of the arguments."""
     text = str(error).replace("\x1b[1m", "").replace("\x1b[0m", "")
     return text.partition("Arguments received")[0].strip()[:600]
@@ -200,7 +200,7 @@ def require_trainable(run: Callable, inputs: Sequence[np.ndarray], weights: Sequ
             "`ops.shape(x)[1]`."
         )
         raise Wrong(
-            f"The numbers are right, but it would fail in `fit`. {advice}", _reason(error)
+            f"The numbers are right, but it would fail in `fit`. {advice}", reason_of(error)
         ) from None
     if not all(reached):
         raise Wrong("The numbers are right, but no gradient gets through: it could not be trained.")

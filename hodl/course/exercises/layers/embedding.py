@@ -42,6 +42,7 @@ def check_embedding(answer: Answer, rng: np.random.Generator) -> None:
         otherwise = "Each output must be the word's vector plus the vector of its position."
         layout = common.identify(weights, EMBEDDING, output, compute, slips, otherwise, layout)
 
+    _require_any_ids(layer, ids)
     _require_masks(answer, ids)
     _require_refusal(layer)
     sizes = {"max_length": 9, "vocab_size": 8, "embed_dim": 3}
@@ -49,6 +50,20 @@ def check_embedding(answer: Answer, rng: np.random.Generator) -> None:
     common.require_trainable(layer, [ids], layer.weights)
     common.require_saving(layer, ids)
     common.require_kwargs(answer, layer, *_SIZES)
+
+
+def _require_any_ids(layer: keras.Layer, ids: np.ndarray) -> None:
+    """NumPy's whole numbers are int64, and a `Sequential` with no `Input` passes on float32."""
+    for kind in ("int64", "float32"):
+        try:
+            layer(ids.astype(kind))
+        except Exception as error:
+            raise Wrong(
+                f"The layer works for ids of the kind int32, but fails for {kind}, which the "
+                "lessons use too. An `Embedding` layer takes any kind. Make the positions from "
+                "the ids' shape, and do no arithmetic with the ids themselves.",
+                common.reason_of(error),
+            ) from None
 
 
 def _require_masks(answer: Answer, ids: np.ndarray) -> None:
@@ -81,7 +96,7 @@ def _require_masks(answer: Answer, ids: np.ndarray) -> None:
         raise Wrong(
             "The layer fails on `keras.Input((None,))`, whose length is None and which holds no "
             "numbers. Use `keras.ops`, and compare the length only if it is not None.",
-            re.sub(r"\x1b\[\dm", "", str(error)).partition("Arguments received")[0].strip()[:600],
+            common.reason_of(error),
         ) from None
 
 
@@ -90,8 +105,7 @@ def _require_refusal(layer: keras.Layer) -> None:
         try:
             layer(np.ones((1, length), "int32"), **options)
         except ValueError as error:
-            reason = str(error).partition("Arguments received")[0]
-            return set(map(int, re.findall(r"\d+", reason)))
+            return set(map(int, re.findall(r"\d+", common.reason_of(error))))
         except Exception:  # The table's own error, which a GPU does not even raise.
             pass
         return set()

@@ -26,6 +26,10 @@ _MASK_SLIPS = {
     "mask by head": "The mask's batch axis has met the heads' axis. Give the mask an axis for the "
     "heads: `(batch, 1, queries, keys)`.",
 }
+_OTHER_LENGTH = (
+    "It is right without `context`, and fails with a context of another length. The queries come "
+    "from `inputs`. Both the keys and the values come from `context`, and have its length."
+)
 
 
 @common.quiet()
@@ -54,7 +58,12 @@ def check_multi_head(answer: Answer, rng: np.random.Generator) -> None:
         ),
     ]
     for options, slips, otherwise in cases:
-        output = common.output_of(layer, inputs, shape=inputs.shape, **options)
+        try:
+            output = common.output_of(layer, inputs, shape=inputs.shape, **options)
+        except Exception as error:
+            if isinstance(error, Wrong) or "context" not in options:
+                raise
+            raise Wrong(_OTHER_LENGTH, common.reason_of(error)) from None
         given = options.get("context"), options.get("attention_mask")
 
         def compute(parts: Any, slip: str, given: Any = given) -> np.ndarray:
