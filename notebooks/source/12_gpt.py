@@ -625,7 +625,8 @@ where $z$ holds the logits. Three settings shape the draw.
 """
 Apply the three settings, in that order. After each cut, scale what is left to sum to 1. `None`
 means no cut, and a temperature of 0 means greedy. For top-p, it is enough to reach `top_p` (≥): if
-the likeliest token has exactly 0.5 and `top_p` is 0.5, that token stays alone.
+the likeliest token has exactly 0.5 and `top_p` is 0.5, that token stays alone. A `top_k` that is
+larger than the vocabulary cuts nothing.
 
 No two logits are equal. All can be near −100, so subtract the highest before `np.exp`. `np.argsort`
 gives the ids that would sort an array, and `np.cumsum` gives running totals.

@@ -320,7 +320,7 @@ changes it.
 
 The dense layer is `embed_dim` wide, with `activation="gelu"`: the exact form, and not lesson 12's
 approximate one. The norm has `epsilon=1e-12`. Make $c$ with
-`self.add_weight(shape=..., initializer="zeros")`. Return the logits, with no softmax.
+`self.add_weight(shape=(vocab_size,), initializer="zeros")`. Return the logits, with no softmax.
 """
 
 

@@ -465,8 +465,9 @@ two axes that grow with the length? None, and that is the whole saving.
 Write `attend`, with `ops` and no Python loop. Read the sizes from `ops.shape(queries)`.
 
 1. **Positions.** `query_at`, `(chunks, window)`, has each chunk's own positions. `key_at`,
-   `(chunks, 3 * window)`, is the last exercise's table. In both, leave the positions outside the text
-   as they are, such as -2 or `length + 1`. `ops.arange(start, stop, step)` works as in NumPy.
+   `(chunks, 3 * window)`, has its keys' positions, as in the last exercise. Make both with `ops`,
+   because your NumPy function cannot run in `fit`. This time, leave the positions outside the text as
+   they are, such as -2 or `length + 1`. `ops.arange(start, stop, step)` works as in NumPy.
 2. **The small mask**, `(chunks, window, 3 * window)`. A key is allowed if it is at most `window` from
    the query, and inside the text.
 3. **Padding.** If there is a `mask`, `fetch(mask[:, :, 0], key_at)` says which keys are real tokens,

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+_UNEXPECTED = "Your result is not the expected one."
+
 
 class Wrong(Exception):
     """The answer is wrong. `message` says how, in the learner's terms; `details` shows values."""
@@ -21,7 +23,7 @@ def expect(
     *,
     given: Mapping[str, Any],
     mistakes: Mapping[str, Any] | None = None,
-    otherwise: str = "Your result is not the expected one.",
+    otherwise: str = _UNEXPECTED,
 ) -> None:
     """Raise Wrong unless `got` matches `right`.
 
@@ -36,7 +38,7 @@ def expect(
     if same(got, right):
         return
     diagnoses = (message for message, value in (mistakes or {}).items() if same(got, value))
-    message = next(diagnoses, None) or _wrong_form(got, right) or otherwise
+    message = next(diagnoses, None) or _wrong_form(got, right, otherwise) or otherwise
     raise Wrong(message, show({**given, "expected": right, "yours": got}))
 
 
@@ -76,7 +78,7 @@ def _as_numbers(value: Any) -> np.ndarray | None:
     return array if array.dtype.kind in "biuf" else None
 
 
-def _wrong_form(got: Any, right: Any) -> str | None:
+def _wrong_form(got: Any, right: Any, otherwise: str) -> str | None:
     if _is_numeric(right):
         array = _as_numbers(got)
         wanted = f"an array of shape {np.shape(right)}" if np.ndim(right) else "a single number"
@@ -96,7 +98,9 @@ def _wrong_form(got: Any, right: Any) -> str | None:
             )
     elif isinstance(right, list | tuple) and isinstance(got, list | tuple):
         if len(got) != len(right):
-            return f"Expected {len(right)} items, but your result has {len(got)}."
+            # A list's length often follows from its content, so the check's advice still holds.
+            advice = "" if otherwise == _UNEXPECTED else f" {otherwise}"
+            return f"Expected {len(right)} items, but your result has {len(got)}.{advice}"
     elif not isinstance(got, type(right)):
         return f"Expected a {type(right).__name__}, but got a {type(got).__name__}."
     return None

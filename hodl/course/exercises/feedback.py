@@ -43,6 +43,8 @@ def check(id: str | float, answer: Answer) -> None:
     if verdict.status == "right":
         done = sum(_status(other) == "right" for other in lesson)
         text = f"{done} of {len(lesson)} done in this lesson."
+        if verdict.message:
+            text += f"\n{verdict.message}"
         if exercise.kept and history:
             text += "\n" + pieces.keep(id, answer, history.ran, history.shell.user_ns)
         _show(Notice("✓ Right", text, colour=GOOD))

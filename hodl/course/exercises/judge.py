@@ -6,7 +6,7 @@ import inspect
 import re
 import traceback
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any, Literal
 
 import numpy as np
@@ -23,7 +23,10 @@ from hodl.course.exercises.watch import Watch
 
 @dataclass(frozen=True)
 class Verdict:
-    """How an answer did. `message` is the diagnosis, and `details` the values or the line."""
+    """How an answer did. `message` is the diagnosis, and `details` the values or the line.
+
+    A right answer's `message` is advice, or empty.
+    """
 
     status: Literal["right", "wrong", "not attempted"]
     message: str = ""
@@ -64,14 +67,18 @@ def judge(exercise: Exercise, answer: Answer) -> Verdict:
 def _try(exercise: Exercise, watch: Watch) -> Verdict:
     code = getattr(watch.answer, "__code__", None)
     inputs: dict[str, Any] = {}
+    changed: list[str] = []
 
     def call(*args: Any, **kwargs: Any) -> Any:
         if watch.refusal:  # The rest of the check would change nothing.
             raise Wrong(watch.refusal)
-        inputs.update(zip(code.co_varnames if code else [], args, strict=False))
+        names = code.co_varnames[: code.co_argcount] if code else ()
+        inputs.update(zip(names, args, strict=False))
         watch.allow(args, kwargs)
         # Copies, so that an answer which changes its arguments cannot change the right result.
-        result = watch.call(*map(_copy, args), **kwargs)
+        copies = [_copy(value) for value in args]
+        result = watch.call(*copies, **kwargs)
+        changed.extend(compress(names, map(_differ, args, copies)))
         if result is ... or (isinstance(result, tuple) and any(part is ... for part in result)):
             raise _NotAttempted
         if result is None:
@@ -87,6 +94,12 @@ def _try(exercise: Exercise, watch: Watch) -> Verdict:
         return Verdict("wrong", wrong.message, wrong.details)
     except (Exception, SystemExit) as error:
         return _explain(error, watch, inputs)
+    if changed:
+        return Verdict(
+            "right",
+            f"But your function also changes its argument `{changed[0]}`. That costs no mark. "
+            "Later cells may need the old value, so work on a copy.",
+        )
     return Verdict("right")
 
 
@@ -118,6 +131,18 @@ def _is_unfinished(method: Any) -> bool:
 
 def _copy(value: Any) -> Any:
     return copy.deepcopy(value) if isinstance(value, np.ndarray | list | dict | set) else value
+
+
+def _differ(before: Any, after: Any) -> bool:
+    """Say whether a `_copy` has been changed. Of other objects than data, nothing is known."""
+    if isinstance(before, np.ndarray) and isinstance(after, np.ndarray):
+        return before.dtype != object and before.tobytes() != after.tobytes()
+    if isinstance(before, dict) and isinstance(after, dict):
+        return _differ(list(before.items()), list(after.items()))
+    if isinstance(before, list | tuple) and isinstance(after, list | tuple):
+        return len(before) != len(after) or any(map(_differ, before, after))
+    is_plain = isinstance(before, str | int | float | set)
+    return type(before) is not type(after) or (is_plain and before not in [after])
 
 
 def _explain(error: BaseException, watch: Watch, inputs: dict[str, Any]) -> Verdict:

@@ -111,8 +111,9 @@ def _swap_values(answer: Answer, rng: np.random.Generator) -> None:
                     _written([part for part in swapped if part[0] in ("", *new)])
                 ),
             },
-            otherwise="The lists are not the expected ones. After one swap, the later slots' "
-            "positions have moved: read from the old lists, and write into new ones.",
+            otherwise="The lists are not the expected ones. Swap every slot of a name, and not "
+            "only the first. A swap moves the later slots, so read from the old lists, and write "
+            "into new ones.",
         )
 
 
@@ -249,7 +250,8 @@ def _viterbi_path(answer: Answer, rng: np.random.Generator) -> None:
                 ),
             },
             otherwise="That is not the best path. In `best[:, None] + transitions`, a row is the "
-            "previous tag, so the maximum and the backpointer both run over axis 0.",
+            "previous tag, so the maximum and the backpointer both run over axis 0. The way back "
+            "starts from the last `best`, and not from the last word's own scores.",
         )
 
 

@@ -264,6 +264,7 @@ def _flight_query(answer: Answer, rng: np.random.Generator) -> None:
         {"departure_time": [(530, 1200)], "to_airport": ["BOS"], "day_name": ["FRIDAY", "SUNDAY"]},
         {"from_airport": ["JFK"], "departure_time": night},
         {"to_airport": ["O'HARE"], "departure_time": [(1200, 2359)], "arrival_time": night},
+        {"arrival_time": [(800, 1500)]},
     ]
     for request in requests:
         sql, params = _pair(answer({column: list(values) for column, values in request.items()}))
@@ -285,7 +286,8 @@ def _flight_query(answer: Answer, rng: np.random.Generator) -> None:
             given=given,
             mistakes=_query_mistakes(request),
             otherwise="Your query ran on a small table, but found other flight ids than it should. "
-            "Are the parameters in the order of the question marks?",
+            "Does each test use its own column? Are both ends of a range included? Are the "
+            "parameters in the order of the question marks?",
         )
 
 
@@ -392,6 +394,7 @@ def _execution_accuracy(answer: Answer, rng: np.random.Generator) -> None:
     # Each case adds one difficulty to a right and a wrong answer, so that a mistake stands out.
     cases: list[tuple[list[int] | None, list[int], float, dict[str, float]]] = [
         ([9, 8, 8], [8, 9], 2 / 3, {"Order and repeats must not matter. Compare sets.": 1 / 3}),
+        ([8, 9], [9, 8, 8], 2 / 3, {"The gold answer may have repeats too.": 1 / 3}),
         ([7, 8, 9], [8, 9], 1 / 3, {"One key too many makes an answer wrong.": 2 / 3}),
         ([8], [8, 9], 1 / 3, {"One key too few makes an answer wrong.": 2 / 3}),
         (None, [8], 1 / 3, {"A question with no answer still counts in the total.": 1 / 2}),
@@ -448,7 +451,7 @@ def _find_places(answer: Answer, rng: np.random.Generator) -> None:
     diagnoses = {
         "shortest": "You took the shortest name. Try three words first.",
         "all": "One place gave several slots. Stop at the first name that fits.",
-        "two words": "A name can have three words.",
+        "two words": "A name can have three words, and can reach to the question's last word.",
         "capitals": "A *From* with a capital counts too. Compare `word.lower()`.",
     }
     for question in (
@@ -459,6 +462,8 @@ def _find_places(answer: Answer, rng: np.random.Generator) -> None:
         "to new york on monday",
         "denver flights leaving boston",
         "where can i fly to",
+        "from boston to denver to new york",
+        "FROM boston TO denver",
     ):
         words = question.split()
         expect(
@@ -466,6 +471,7 @@ def _find_places(answer: Answer, rng: np.random.Generator) -> None:
             _places(words),
             given={"words": words, "the places": sorted(_PLACES)},
             mistakes={message: _places(words, mistake) for mistake, message in diagnoses.items()},
+            otherwise="Every *from* or *to* with a place after it adds a slot, even a second *to*.",
         )
     words = ["from", "boston", "to", "oslo"]
     expect(

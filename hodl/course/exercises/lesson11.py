@@ -12,12 +12,14 @@ from hodl.course.exercises.registry import Answer, exercise
 Pair = tuple[str, str]
 
 
-def _merged(word: Iterable[str], merges: Iterable[Pair], *, once: bool = False) -> list[str]:
+def _merged(
+    word: Iterable[str], merges: Iterable[Pair], *, once: bool = False, key: Callable = tuple
+) -> list[str]:
     pieces = list(word)
     for pair in merges:
         rest, pieces, done = pieces, [], False
         while rest:
-            fits = tuple(rest[:2]) == pair and not (once and done)
+            fits = len(rest) > 1 and key(rest[:2]) == key(pair) and not (once and done)
             pieces.append("".join(rest[: 1 + fits]))
             rest, done = rest[1 + fits :], done or fits
     return pieces
@@ -46,7 +48,7 @@ def _apply_merges(answer: Answer, rng: np.random.Generator) -> None:
     rail = [("a", "i"), ("r", "ai"), ("rai", "n"), ("t", "rain"), ("rai", "l")]
     cases = [("strain", rail), ("railtrains", rail), ("x", rail), ("rain", [])]
     cases += [("aaaaa", [("a", "a")]), ("abc", [("b", "c"), ("a", "b")])]
-    cases += [("abc", [("a", "b"), ("b", "c"), ("a", "bc")])]
+    cases += [("abc", [("a", "b"), ("b", "c"), ("a", "bc")]), (" to", [("t", "o"), (" ", "to")])]
     some = [("b", "a"), ("a", "a"), ("ba", "b"), ("aa", "ba")]
     cases += [("".join(rng.choice(["a", "b"], 12)), some) for _ in range(4)]
     for word, merges in cases:
@@ -68,6 +70,11 @@ def _apply_merges(answer: Answer, rng: np.random.Generator) -> None:
                 "Where pairs overlap, the left one is merged first.": [
                     piece[::-1] for piece in _merged(word[::-1], mirrored)[::-1]
                 ],
+                "Compare each of the two pieces with its half of the pair. Other pieces may join "
+                "into the same text.": _merged(word, merges, key="".join),
+                "A space is a character like any other. Yours was lost.": (
+                    _merged(word.replace(" ", ""), merges)
+                ),
                 "You took the longest or the leftmost piece that fits. BPE finishes one merge, "
                 "all along the word, before it tries the next.": (
                     _longest_first(word, ["".join(pair) for pair in merges])
@@ -87,11 +94,12 @@ def _trained(word_counts: Mapping[str, int], steps: int, mistake: str = "") -> l
             pairs = list(pairwise(_merged(word, so_far, once=mistake == "merged once")))
             for pair in dict.fromkeys(pairs) if mistake == "counted once" else pairs:
                 counts[pair] += 1 if mistake == "no counts" else count
-        if not counts:
+        if max(counts.values(), default=0) < 1 + (mistake == "needs two"):
             break
         top = (min if mistake == "rarest" else max)(counts.values())
         tied = [pair for pair in counts if counts[pair] == top]
-        merges.append({"first met": tied[0], "last sorted": max(tied)}.get(mistake, min(tied)))
+        slips = {"first met": tied[0], "last sorted": max(tied), "joined": min(tied, key="".join)}
+        merges.append(slips.get(mistake, min(tied)))
     return merges
 
 
@@ -100,10 +108,12 @@ _TRAINING_MISTAKES = {
     "old counts": "The counts of earlier steps are still there. A merged pair no longer counts.",
     "no counts": "Each word counted once. A pair counts as often as its word occurs.",
     "rarest": "You merged the rarest pair. Take the commonest.",
+    "joined": "In a tie, compare the pairs themselves, as tuples, and not their joined text.",
     "first met": "In a tie you took the pair that you met first. Take the one that sorts first.",
     "last sorted": "In a tie you took the pair that sorts last. Take the one that sorts first.",
     "counted once": "A pair that occurs twice in a word counts twice.",
     "merged once": "A pair was merged only once in each word. It may fit in several places.",
+    "needs two": "You stopped too early. A pair that occurs only once is merged too.",
 }
 
 
@@ -117,6 +127,8 @@ def _expect_merges(answer: Answer, rng: np.random.Generator) -> None:
         ({"aaaaa": 2, "baaab": 1}, 3),
         ({"cab": 2, "a": 5}, 6),
         ({"cab": 2}, 0),
+        ({"abac": 2}, 2),
+        ({"ab": 1}, 1),
     ]
     for _ in range(4):
         words = ["".join(rng.choice(list(" abc"), rng.integers(2, 9))) for _ in range(6)]
@@ -228,6 +240,7 @@ def _expect_decoded(decode: Answer, ids: Sequence[int], merges: Sequence[Pair]) 
             "`decode` left one character for each byte. Undo `as_bytes`.": data.decode("latin-1"),
             apart: "".join(piece.decode(errors="replace") for piece in pieces),
             broken: data.decode(errors="ignore"),
+            "`decode` lost the spaces at the ends. They are part of the text.": right.strip(),
         },
         otherwise="`decode` gave another text. Join the pieces with nothing between them.",
     )
@@ -259,6 +272,7 @@ def _tokenizer(answer: Answer, rng: np.random.Generator) -> None:
         for words in texts:
             _expect_decoded(tokenizer.decode, _ids(map(_spell, words), merges), merges)
         _expect_decoded(tokenizer.decode, [97, 230, 156], merges)
+        _expect_decoded(tokenizer.decode, list(b" a\n"), merges)
 
 
 class _Letter(str):
@@ -499,7 +513,8 @@ def _wordpiece(answer: Answer, rng: np.random.Generator) -> None:
         }
         mistakes |= {text: _word_pieces(word, vocabulary, key) for key, text in diagnoses.items()}
         given = {"word": word, "vocabulary": sorted(vocabulary)}
-        expect(answer(word, vocabulary), right, given=given, mistakes=mistakes)
+        otherwise = "Take the longest piece that fits, and never go back to try a shorter one."
+        expect(answer(word, vocabulary), right, given=given, mistakes=mistakes, otherwise=otherwise)
 
 
 def _cut(word: str, scores: Mapping[str, float], key: Callable[[list[str]], float]) -> list[str]:
@@ -558,6 +573,7 @@ def _best_cut(answer: Answer, rng: np.random.Generator) -> None:
         # Sums of these are exact, so a cut of the same pieces in another order ties exactly.
         scores = dict(zip(pieces, (rng.integers(-48, -8, 9) / 8).tolist(), strict=True))
         cases.append(("".join(rng.choice(["a", "b"], 9)), scores))
+    cases.append(("trains" * 3, letters | {"trains" * 3: -3.5, "ai": -20.0}))
     for word, scores in cases:
         _expect_best(answer(word, scores), word, scores)
     word, scores = "ab" * 12, {"a": -2.0, "b": -2.0, "ab": -3.0, "ba": -1.0, "aba": -7.0}

@@ -33,11 +33,13 @@ def _bigram(answer: Answer, rng: np.random.Generator) -> None:
             return float(np.exp(-np.log(probabilities[ids[:-1], ids[1:]]).mean()))
 
         right = score(pairs + 1)
+        underflow = "The product of 2,000 probabilities rounds to 0. Average their logarithms."
         expect(
             answer(train_ids, ids, vocab_size),
             right,
             given={"train_ids": train_ids, "held_out_ids": ids, "vocab_size": vocab_size},
             mistakes={
+                underflow: np.inf if held_out > 1000 else right,
                 "That is the loss. The perplexity is e to the power of it.": np.log(right),
                 "A minus sign is missing: a perplexity is never below 1.": 1 / right,
                 "Start every count at 1, and not at 0.": score(pairs),
@@ -52,7 +54,6 @@ def _bigram(answer: Answer, rng: np.random.Generator) -> None:
                 "You scored the training text. Score the held-out one.": (
                     score(pairs + 1, ids=train_ids)
                 ),
-                "The product of 2,000 probabilities rounds to 0. Average their logarithms.": np.inf,
             },
         )
 
@@ -145,7 +146,7 @@ def _sampling(answer: Answer, rng: np.random.Generator) -> None:
         "not rescaled": "What is left must sum to 1 again.",
         "one too few": "Top-k kept one token too few.",
         "short": "You stopped short of `top_p`. The token that takes the total past it stays too.",
-        "p of all": "After top-k, scale the rest to sum to 1. Top-p works on that result.",
+        "p of all": "After top-k, scale the rest to sum to 1. Then apply top-p to that result.",
     }
     made_up = np.log([0.1, 0.4, 0.05, 0.3, 0.15])
     cases: list[tuple[np.ndarray, float, int | None, float | None]]

@@ -139,7 +139,7 @@ def _mlm_head(answer: Answer, rng: np.random.Generator) -> None:
     ],
 )
 def _align(answer: Answer, rng: np.random.Generator) -> None:
-    for tag_ids, counts in [([0, 5, 2], [1, 3, 2]), ([7], [2]), ([3, 4, 0, 0], [4, 1, 1, 1])]:
+    for tag_ids, counts in [([0, 5, 2], [1, 3, 2]), ([7], [2]), ([3, 4, 0, 0], [4, 1, 2, 1])]:
         words = list(zip(tag_ids, counts, strict=True))
         inner = [target for tag, count in words for target in [tag] + [-1] * (count - 1)]
         on_last = [target for tag, count in words for target in [-1] * (count - 1) + [tag]]
@@ -229,6 +229,15 @@ def _batches(answer: Answer, rng: np.random.Generator) -> None:
         given={"sentences": sentences, "tag_ids": tag_ids, "batch_size": 5},
         otherwise="Use all the sentences, the tags and the tokenizer that your function is given.",
     )
+
+    # `np.argsort` keeps the order of equal rows in a short list, so this one is long.
+    sentences, places = [["on"], ["twa"], ["to"]] * 20, range(60)
+    [(_, targets)] = answer(sentences, [[59 - place] for place in places], tokenizer, 60)
+    if list(59 - np.asarray(targets)[:, 1]) != sorted(places, key=lambda place: place % 3 == 1):
+        raise Wrong(
+            "Sentences of equal length must keep their order. Sort by the length alone, with "
+            '`sorted`, or with `np.argsort(lengths, kind="stable")`.'
+        )
 
 
 @exercise(

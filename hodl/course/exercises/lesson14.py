@@ -174,7 +174,9 @@ def _reach(answer: Answer, rng: np.random.Generator) -> None:
             given={"mask": mask, "blocks": blocks},
             mistakes={
                 "That is what one block can do. Information travels further in each.": step,
-                "You ran one block too many.": power(step, blocks + 1),
+                "Your table reaches as far as it should after one more block.": power(
+                    step, blocks + 1
+                ),
                 "You ran one block too few.": power(step, blocks - 1),
                 "You doubled the reach in each block. Apply the original mask each time.": (
                     power(step, 2**blocks)

@@ -21,7 +21,8 @@ from hodl.course.exercises.registry import Answer, exercise
     ],
 )
 def _to_bins(answer: Answer, rng: np.random.Generator) -> None:
-    for bins, edges in [(4, [-1.0]), (10, []), (32, []), (4, [1.0]), (8, [-1.3, 1.3])]:
+    cases = [(4, [-1.0]), (10, []), (32, []), (4, [1.0]), (8, [-1.3, 1.3])]
+    for bins, edges in [*cases, (4, [-0.5, 0.0, 0.5]), (5, [0.9]), (256, [0.997])]:
         values = np.append(rng.uniform(-0.99, 0.99, 6).round(3), np.array(edges))
         scaled = (values + 1) / 2 * bins
 
@@ -47,6 +48,9 @@ def _to_bins(answer: Answer, rng: np.random.Generator) -> None:
                 "The range from -1 to 1 is 2 wide. Divide by 2.": kept(np.floor(2 * scaled)),
                 "The values start at -1, not at 0. Shift them first.": (
                     kept(np.floor(values * bins))
+                ),
+                "A value on the edge between two bins belongs to the upper one.": (
+                    kept(np.ceil(scaled) - 1)
                 ),
             },
         )
@@ -170,7 +174,7 @@ def _made_up_model(
     def next_logits(ids: list[int]) -> np.ndarray:
         logits = np.random.default_rng([seed, len(ids), *map(int, ids)]).normal(size=ranges[-1][1])
         logits[1] = 9
-        return logits
+        return logits - 5 * (len(ranges) == 2)  # Then 0 is no way to hide a logit.
 
     return next_logits
 
@@ -196,6 +200,8 @@ def _control_loop(answer: Answer, rng: np.random.Generator) -> None:
         (4, "success", {"instruction": "pick up the red block"}),
         (4, "success", {"disturb_at": 2}),
         (2, "success", {"disturb_at": 2}),
+        (3, "out of time", {"disturb_at": 3}),
+        (3, "failure", {"disturb_at": 3}),
     ]
     for steps, ending, options in cases:
         table, seed = _ScriptedTable(steps, ending), int(rng.integers(1, 1000))
@@ -270,7 +276,8 @@ def _loop_fault(table: _ScriptedTable, result: Any, seed: int, options: dict[str
         return "The loop stopped early. Go on until `ended` or `out_of_time` is True."
     disturb_at = options.get("disturb_at", table.steps)
     if table.disturbed == [table.steps] == [options.get("disturb_at")]:
-        return "The episode was already over, so there was nothing left to disturb."
+        flag = "out_of_time" if table.ending == "out of time" else "ended"
+        return f"`{flag}` was True. The episode was already over, with nothing left to disturb."
     if table.disturbed != [disturb_at] * (disturb_at < table.steps):
         return "Call `disturb` once, after exactly `disturb_at` steps, and never if that is None."
     if len(observations) != table.steps + 1:
@@ -387,12 +394,14 @@ def _choose_action(answer: Answer, rng: np.random.Generator) -> None:
         right: list[int] = []
         for first, end in ranges:
             right.append(first + int(model(right)[first:end].argmax()))
-        if len(asked) < len(ranges) or not asked[-1]:
-            raise Wrong("Call `next_logits` again for each token, with the ids written so far.")
+        if len(asked) < len(ranges) or len(asked[-1]) < len(ranges) - 1:
+            raise Wrong("Call `next_logits` again for each token, with all the ids written so far.")
         if not np.ndim(got) or list(got) == right:
             raise Wrong("Return a value for each token: the centre of its bin, and not its id.")
         # Any of the ids that were fed back may be the first wrong one.
         for (first, _), written, expected in zip(ranges, asked[-1], right, strict=False):
+            if written == 0 and len(ranges) == 2:  # Only here are the logits all negative.
+                raise Wrong("Logits can be negative, so a 0 does not hide an id. Take a slice.")
             if written != expected:
                 is_bin = asked[-1] == [
                     int(model([id for id in asked[-1][:index] if id >= 0])[start:end].argmax())
@@ -401,8 +410,8 @@ def _choose_action(answer: Answer, rng: np.random.Generator) -> None:
                 raise Wrong(
                     "You gave `next_logits` a bin. It reads ids: add `first`."
                     if is_bin
-                    else "An id is wrong. Choose only among the ids from `first` up to `end`, "
-                    "and not from the whole vocabulary.",
+                    else "An id is wrong. Choose only among the ids from `first` up to, but not "
+                    "including, `end`, and not from the whole vocabulary.",
                     show({"first": first, "expected": expected, "yours": written}),
                 )
         firsts, ends = np.array(ranges).T
@@ -449,9 +458,8 @@ def _all_at_once(answer: Answer, rng: np.random.Generator) -> None:
             "That is the probability of every pair. Add up those at which `shown` is 0.": pairs,
         }
         if len(shown) == len(shown.T):
-            mistakes["Rows and columns are swapped: P(x) is the sum along axis 1."] = pairs.T[
-                shown == 0
-            ].sum()
+            swapped = "Rows and columns are swapped: P(x) is the sum along axis 1."
+            mistakes = {swapped: pairs.T[shown == 0].sum()} | mistakes
         expect(
             answer(shown.copy()), pairs[shown == 0].sum(), given={"shown": shown}, mistakes=mistakes
         )

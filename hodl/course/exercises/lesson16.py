@@ -32,6 +32,8 @@ def _ngrams(answer: Answer, rng: np.random.Generator) -> None:
         (("a", "b", "c", "d"), ("ab", "c", "d"), 3),
         ("no", "north", 4),
         ("", "a", 1),
+        ("an", "banana", 2),
+        (("a", "part"), ("ap", "art"), 2),
     ]
     for written, reference, n in cases:
         ours, theirs = (
@@ -58,6 +60,10 @@ def _ngrams(answer: Answer, rng: np.random.Generator) -> None:
                 ),
                 "An n-gram is shared only as often as the reference has it too.": (
                     sum(gram in theirs for gram in ours),
+                    *sizes,
+                ),
+                "An n-gram is shared only as often as `written` has it too.": (
+                    sum(gram in ours for gram in theirs),
                     *sizes,
                 ),
                 "A text that is shorter than `n` has 0 n-grams.": (

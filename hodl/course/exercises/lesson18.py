@@ -11,9 +11,9 @@ _FROM, _TO, _DAY = _FULL_NAMES.values()
 _TEXTS = [
     ('{"to":"reno"}', {_TO: "reno"}, "Each key must become its full name, from `full_names`."),
     (
-        '{"from":" new york","day":" monday "}',
+        '{"from":" new york","day":" monday\\n"}',
         {_FROM: "new york", _DAY: "monday"},
-        "Remove the spaces at both ends of a value, and only those: use `strip`.",
+        "Remove spaces and line breaks at both ends of a value, and only there: use `strip()`.",
     ),
     (
         '{"to":[" reno"," miami"," reno"]}',
@@ -30,7 +30,7 @@ _TEXTS = [
     (
         '{"day":[3," monday",null],"to":" reno"}',
         {_DAY: "monday", _TO: "reno"},
-        "A value may be a number, or anything else. Keep only the strings.",
+        "A value may be a number, or anything else. Keep only the strings, and then count them.",
     ),
     (
         '{"from":[],"day":{"to":" x"},"to":7}',
@@ -94,10 +94,8 @@ def _training_example(answer: Answer, rng: np.random.Generator) -> None:
         got = answer(prompt, reply, end_id)
         if not isinstance(got, tuple | list) or len(got) != 3:
             raise Wrong("Return three lists: `inputs, targets, is_answer`.")
-        ids, given = (
-            [*prompt, *reply, end_id],
-            {"prompt": prompt, "answer": reply, "end_id": end_id},
-        )
+        ids = [*prompt, *reply, end_id]
+        given = {"prompt": prompt, "answer": reply, "end_id": end_id}
         expect(
             got[:2],
             (ids[:-1], ids[1:]),
@@ -112,7 +110,7 @@ def _training_example(answer: Answer, rng: np.random.Generator) -> None:
                 "The last token has no target, so it is not an input.": (ids, ids[1:]),
             },
             otherwise="The inputs are all the tokens but the last, and the targets all but the "
-            "first.",
+            "first. The tokens are the prompt, the answer and the given `end_id`.",
         )
         places, first = np.arange(len(ids) - 1), len(prompt) - 1
         expect(

@@ -59,8 +59,8 @@ def _recall(answer: Answer, rng: np.random.Generator) -> None:
         answer(scores, right, 2),
         0.4,
         given={"scores": scores, "right": right, "k": 2},
-        otherwise="Take exactly `k` passages, even if more have the same score. Otherwise a search "
-        "that gives every passage 0 could seem perfect.",
+        otherwise="Take exactly `k` passages, even if more have the same score. A search "
+        "that gives every passage 0 then finds some, as a guess would: not all, and not none.",
     )
 
 
@@ -267,6 +267,7 @@ def _prompt(answer: Answer, rng: np.random.Generator) -> None:
         ("What is {x}?", "Let {x} be 3.", "Use the passage.", shown),
         ("Why?", "Because.", "Answer.", []),
         ("When does it leave?", None, "Be brief.", shown),
+        ("Why?", "Because.", "Answer.", [*shown, ("Bo is six.", "How old is Bo?", "six")]),
     ]:
         got = answer(question, passage, system, examples)
         turns = [*examples, (passage, question)]
@@ -333,10 +334,13 @@ def _answer_f1(answer: Answer, rng: np.random.Generator) -> None:
         ("new york new york", "new york or new jersey", 4, 5, 3),
         ("puffins", "red flag", 1, 2, 0),
         ("", "red flag", 0, 2, 0),
+        ("york", "york york york", 1, 3, 1),
+        ("grey heron", "The Grey Heron.", 2, 2, 2),
+        ("the", "a", 0, 0, 0),
     ]:
         first, second = said.split(), gold.split()
-        both = ours + theirs
-        precision, recall = shared / max(ours, 1), shared / theirs
+        both = max(ours + theirs, 1)
+        precision, recall = shared / max(ours, 1), shared / max(theirs, 1)
         try:
             got = answer(said, gold)
         except ZeroDivisionError:
@@ -352,6 +356,9 @@ def _answer_f1(answer: Answer, rng: np.random.Generator) -> None:
             "A word was shared more often than the gold answer has it.": (
                 2 * sum(word in second for word in first) / both
             ),
+            "A word was shared more often than the answer has it.": (
+                2 * sum(word in first for word in second) / both
+            ),
             "A word that both have twice is shared twice. Sets lose that: use `Counter`.": (
                 2 * len({*first} & {*second}) / both
             ),
@@ -361,4 +368,6 @@ def _answer_f1(answer: Answer, rng: np.random.Generator) -> None:
         }
         if said != said.lower():
             mistakes = {"Capitals, punctuation and `the` must not matter: use `answer_words`.": 0}
+        if gold != gold.lower():
+            mistakes = {"The gold answer must go through `answer_words` too.": got}
         expect(got, 2 * shared / both, given={"answer": said, "gold": gold}, mistakes=mistakes)

@@ -65,7 +65,7 @@ def test_lessons_checks_and_wrong_answers_list_the_same_exercises(lesson):
 @pytest.mark.parametrize("id", EXERCISES)
 def test_the_solution_is_right(id):
     verdict = judge(EXERCISES[id], define(id))
-    assert verdict.status == "right", verdict
+    assert (verdict.status, verdict.message) == ("right", ""), verdict
 
 
 @pytest.mark.parametrize("id", CURRENT)

@@ -37,6 +37,7 @@ def in_place(weights, vectors):
         (lambda weights, vectors: ..., "Not attempted"),
         (lambda weights, vectors: list(weights @ vectors), "Right"),
         (in_place, "Right"),
+        (in_place, "changes its argument `vectors`"),
         (misspelt, "return np.dott(weights, vectors)"),
         (lambda weights, vectors: sys.exit(), "raised SystemExit"),
         (lambda weights, vectors: None, "`return` missing"),
@@ -50,6 +51,19 @@ def in_place(weights, vectors):
 def test_what_the_learner_is_told(answer, expected, capsys):
     check(ID, answer)
     assert expected in capsys.readouterr().out
+
+
+def test_a_change_inside_a_list_is_noticed_and_keeps_the_mark(capsys):
+    def shift(translations, start_id, end_id):
+        width = 1 + max(map(len, translations))
+        inputs = [[start_id, *ids, *[0] * width][:width] for ids in translations]
+        for ids in translations:
+            ids += [end_id] + [0] * (width - len(ids) - 1)
+        return np.array(inputs), np.array(translations)
+
+    check("16-teacher-forcing", shift)
+    shown = capsys.readouterr().out
+    assert "Right" in shown and "changes its argument `translations`" in shown
 
 
 def test_an_error_shows_the_inputs_and_explains_tensors(capsys):

@@ -242,7 +242,8 @@ def check_tagger(answer: Answer, rng: np.random.Generator) -> None:
     block = 4 * 33 * 32 + _FEED_FORWARD + 2 * _NORM
     advice = (
         "The blocks have the wrong number of parameters. Each needs layers of its own, attention "
-        "too, with `key_dim = embed_dim // num_heads` and a feed-forward network `dense_dim` wide."
+        "too, with `key_dim = embed_dim // num_heads` and a feed-forward network `dense_dim` wide. "
+        "A block counts only if its output is used, so each must read the one before it."
     )
     intact = build(_OUTSIDE + _POSITIONS + 2 * block, advice)
     unordered = build(_OUTSIDE + block, advice, positions=False, num_blocks=1, num_heads=1)

@@ -115,7 +115,7 @@ def check_language_model(answer: Answer, rng: np.random.Generator) -> None:
         common.output_of(model, _IDS, shape=shape)
         dense, norm, bias = _diagnosed(head_layers, model, bert)
         if tuple(bias.shape) != (vocab_size,) or len(dense.weights) + len(norm.weights) != 4:
-            raise Wrong("The bias has one number for each token. The two layers keep their own.")
+            raise Wrong("The bias's shape is `(vocab_size,)`. The two layers keep their own too.")
         _require_epsilon(norm)
         if _array(bias).any():
             raise Wrong('The bias must start at 0. Give `add_weight` `initializer="zeros"`.')
@@ -169,8 +169,11 @@ def check_tagger(answer: Answer, rng: np.random.Generator, tokenizers: list[Word
         mistakes = {"Return the logits, without a softmax: the loss applies it.": softmax(logits)}
         otherwise = "Outside training, the logits must be the dense layer on the hidden states."
         _require_close(output, logits, mistakes, otherwise)
-    if np.allclose(common.output_of(tagger, _IDS, shape=shape, training=True), output):
+    in_training = common.output_of(tagger, _IDS, shape=shape, training=True)
+    if np.allclose(in_training, output):
         raise Wrong("In training, apply dropout to the hidden states, before the dense layer.")
+    if (in_training == 0).any():
+        raise Wrong("Your dropout sets logits to 0. It belongs before the dense layer.")
     _require_tags(tagger, tokenizer, names)
     common.require_trainable(tagger, [_IDS], tagger.weights)
     if any(dropout.rate != 0.1 for dropout in find_layers(tagger, layers.Dropout)):

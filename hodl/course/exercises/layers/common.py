@@ -195,9 +195,9 @@ def require_trainable(run: Callable, inputs: Sequence[np.ndarray], weights: Sequ
         advice = (
             "Use `keras.ops` on tensors, and not NumPy: training cannot follow a NumPy array."
             if is_numpy
-            else "There the batch's size and its length are not known in advance, so `x.shape[0]` "
-            "and `x.shape[1]` are None, and `len(x)` fails. Use `ops.shape(x)[0]` and "
-            "`ops.shape(x)[1]`."
+            else "There the batch's size and its length are not known in advance, so both are None "
+            "in `x.shape`, and `len(x)` fails. Read them from `ops.shape(x)`, as in "
+            "`ops.shape(x)[0]`."
         )
         raise Wrong(
             f"The numbers are right, but it would fail in `fit`. {advice}", reason_of(error)

@@ -101,6 +101,15 @@ def _require_texts(run: Callable[..., Any]) -> None:
             raise Wrong("The ids are right. Return them as a list of whole numbers.")
     if run([5], 2, lambda logits: 7, 9) != [5, 7, 7]:
         raise Wrong("Let the `choose` that your function is given pick each token.")
+    # Like a real sampler, it picks another token at each call, and from a large vocabulary.
+    picks = iter(range(500, 600))
+    expect(
+        run([5], 6, lambda logits: next(picks), 9, stop_id=503),
+        [5, 500, 501, 502, 503],
+        given={"prompt": [5], "`choose` gives": "500, 501, 502, …", "stop_id": 503},
+        otherwise="Call `choose` only once for each token, because it may draw at random. Compare "
+        "that token with `stop_id` by `==`, and not by `is`.",
+    )
 
 
 def check_generate(answer: Answer, rng: np.random.Generator) -> None:

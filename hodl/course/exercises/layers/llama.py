@@ -37,7 +37,7 @@ _ROTATION_SLIPS = {
     "half exponent": "The frequencies fall too slowly. The exponent is `-2 * i / key_dim`.",
     "positive exponent": "Your frequencies rise. The exponent needs its minus sign.",
     "fixed base": "`base` has no effect. It is not always 10000.",
-    "counted": "`positions` has no effect. They do not always count from 0.",
+    "counted": "`positions` has no effect. They do not always count up from 0.",
 }
 _SWIGLU_SLIPS = {
     "swapped": "SiLU is on the wrong branch. It belongs to `gate_proj`, and `up_proj` has none.",
@@ -95,7 +95,7 @@ def check_rotate(answer: Answer, rng: np.random.Generator) -> None:
     for convert in (np.asarray, keras.ops.convert_to_tensor):
         for shape, start, base in cases:
             vectors = _normal(rng, *shape)
-            positions = np.arange(start, start + shape[-2], dtype="int32")
+            positions = np.array([0, 1, 2, 6, 3], "int32")[: shape[-2]] + start
             compute = partial(arithmetic.rotate, vectors, positions, base)
             try:
                 got = answer(convert(vectors), convert(positions), base)
@@ -111,6 +111,7 @@ def check_rotate(answer: Answer, rng: np.random.Generator) -> None:
                 compute(),
                 given={"vectors": vectors, "positions": positions, "base": base},
                 mistakes={message: compute(slip) for slip, message in _ROTATION_SLIPS.items()},
+                otherwise="Each angle is a vector's own entry of `positions`, times a frequency.",
             )
     inputs = [_normal(rng, 2, 3, 5, 6), np.arange(5, dtype="int32")]
     common.require_trainable(lambda vectors, positions: answer(vectors, positions, 100.0), inputs)
@@ -127,7 +128,8 @@ def check_swiglu(answer: Answer, rng: np.random.Generator) -> None:
             common.output_of(layer, x, shape=x.shape),
             partial(arithmetic.swiglu, kernels, x),
             _SWIGLU_SLIPS,
-            "Both branches read `inputs`. Their product goes through `down_proj`, and no further.",
+            "Both branches read `inputs`, and the gate's goes through `ops.silu`. Their product "
+            "goes through `down_proj`, and no further.",
         )
     common.require_trainable(layer, [x], layer.weights)
     common.require_kwargs(answer, layer, narrow, wide)

@@ -103,9 +103,25 @@ def check_lora(answer: Answer, rng: np.random.Generator) -> None:
             )
             raise Wrong(next(found, f"The output is not the expected one. {plan}"))
     common.require_trainable(layer, [_normal(rng, 2, 3, 4)], [layer.down, layer.up])
+    _require_whole_gradient(layer, x, kernel + scale * down @ up)
     if not layer.supports_masking:
         raise Wrong("Keep the line `self.supports_masking = True`, or Keras drops a mask.")
     common.require_kwargs(answer, layer, dense, rank, scale)
+
+
+def _require_whole_gradient(layer: keras.Layer, x: np.ndarray, merged: np.ndarray) -> None:
+    if keras.backend.backend() != "tensorflow":
+        return
+    import tensorflow as tf
+
+    with tf.GradientTape() as tape:
+        tape.watch(inputs := tf.constant(x))
+        output = layer(inputs)
+    if not np.allclose(tape.gradient(output, inputs), merged.sum(axis=1), atol=1e-3):
+        raise Wrong(
+            "The numbers are right, but the gradient must pass back through both paths, or the "
+            "earlier adapters learn badly. `dense` is frozen already, and needs no `stop_gradient`."
+        )
 
 
 def _require_matrices(layer: keras.Layer, shapes: dict[str, tuple[int, int]]) -> None:

@@ -21,7 +21,7 @@ def check_window(answer: Answer, rng: np.random.Generator, *, with_global: bool)
         options = {"window": window} | ({"global_tokens": count} if with_global else {})
         layer = common.make(answer, EMBED_DIM, HEADS, KEY_DIM, **options)
         tensors = rng.normal(size=(3, 3, HEADS, length, KEY_DIM)).astype("float32")
-        is_word = np.arange(length) < np.array([length, length - 1, length // 2 + 1])[:, None]
+        is_word = np.arange(length) < np.array([length - 1, length, length // 2 + 1])[:, None]
         for mask in (None, is_word[:, None, None, :]):
             _require_numbers(layer, tensors, mask, window, count * with_global)
 
@@ -38,7 +38,7 @@ def _require_other_sizes(answer: Answer, text: np.ndarray, with_global: bool) ->
     """Run a whole layer on `(1, 7, 4)`, and look at what `attend` is given, and at its weights."""
     sizes, seen = {"embed_dim": 4, "num_heads": 3, "key_dim": 5}, []
     parameters = arithmetic.attention_parameters(**sizes)
-    layer = common.require_sizes(answer, sizes, parameters, text, window=2)
+    layer = common.require_sizes(answer, sizes, parameters, text, window=3)
     attend = layer.attend
 
     def noted(queries: Any, keys: Any, values: Any, mask: Any = None) -> Any:
@@ -51,13 +51,13 @@ def _require_other_sizes(answer: Answer, text: np.ndarray, with_global: bool) ->
     shape, weights = seen[-1]
     if shape != (1, 3, 7, 5):
         raise Wrong("Keep the given line that hands the sizes to `super().__init__`, in its order.")
-    keys = 3 * 2 + with_global
+    keys = 3 * 3 + with_global  # Not the length, which the weights of a global row have.
     yours = tuple(getattr(weights, "shape", ()))
     if yours[-1:] != (keys,):
         raise Wrong(
             "The output is right. The second result must be the chunks' weights, as `attention` "
             "gave them: one for each key in a row of `key_at`.",
-            show({"window": 2, "keys": keys, "your shape": yours}),
+            show({"window": 3, "keys": keys, "your shape": yours}),
         )
 
 
@@ -126,6 +126,7 @@ def _require_numbers(
     otherwise = (
         "The output is not that of dense attention under the window's mask. "
         + ("It is right without a padding mask, so look at that step. " if mask is not None else "")
+        + ("There can be several global tokens: use `self.global_tokens`. " if count > 1 else "")
         + "Keys and values come from `key_at`, and a key outside either end of the text is hidden."
     )
     raise Wrong(next((message for message, fit in slips.items() if fit), otherwise), show(sizes))
