@@ -203,7 +203,8 @@ tagged(result.words, result.tags, title=f"The plain model, trained on {data_name
 
 # %% [markdown] tags=["caption"]
 """
-A trip that the plain model gets wrong. Its cities should be `fromloc` and `toloc`.
+A trip that the plain model gets wrong. The city after *from* should be `fromloc`, and the one after
+*to* `toloc`.
 """
 
 # %% tags=["claims"]

@@ -875,9 +875,9 @@ lesson.claim(table["words"].argmin() == 1, "The highest sum gives the shortest t
 
 # %% [markdown] tags=["reveal"]
 """
-A point or two, mostly thanks to length normalization. By the sum, the beam finds likelier texts than
-greedy decoding does, but they are shorter, and leave things out. A better search cannot add what the
-model does not know.
+A point or two, and length normalization gives part of that. By the sum, the beam finds likelier texts
+than greedy decoding does, but they are shorter, and leave things out. A better search cannot add what
+the model does not know.
 """
 
 # %% [markdown] tags=["slide"]
@@ -886,7 +886,7 @@ model does not know.
 @table asked, references =
 @output gain(written[
 A better search cannot add what the model does not know.
-Notes: Point at the column of words: the highest sum writes the fewest. Most of the gain comes from
+Notes: Point at the column of words: the highest sum writes the fewest. Part of the gain comes from
 taking the mean. The interval is lesson 08's bootstrap, for the last row against the first. Ask: how
 near does it come to 0?
 """

@@ -1042,7 +1042,7 @@ lesson.claim(not smol or worse, "The tuned model gives fewer capitals, both ways
 
 # %% [markdown] tags=["reveal"]
 """
-Far fewer than before, since nothing in the loss protected them. In a chat it now writes JSON, even
+Fewer than before, since nothing in the loss protected them. In a chat it now writes JSON, even
 when we ask for a capital. The plain text shows that the damage goes beyond that format.
 """
 
